@@ -1,0 +1,85 @@
+//! Building values in code. They have no origin.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Data, Map, Secret, Text, Value};
+use crate::diagnostic::Origin;
+
+/// `map! { "name" => name, "labels" => maybe }` builds a map, and leaves out what is `None`.
+macro_rules! map {
+    ($($key:expr => $value:expr),+ $(,)?) => {{
+        let mut entries = $crate::value::Map::with_capacity_and_hasher([$(stringify!($key)),+].len(), Default::default());
+        $(if let Some(value) = $crate::value::Field::into_field($value) {
+            entries.insert($key.into(), value);
+        })+
+        $crate::value::Value::from(entries)
+    }};
+}
+pub(crate) use map;
+
+/// What may stand on the right in [`map!`].
+pub trait Field {
+    fn into_field(self) -> Option<Value>;
+}
+
+impl<T: Into<Value>> Field for T {
+    fn into_field(self) -> Option<Value> {
+        Some(self.into())
+    }
+}
+
+impl<T: Into<Value>> Field for Option<T> {
+    fn into_field(self) -> Option<Value> {
+        self.map(Into::into)
+    }
+}
+
+impl Value {
+    /// `None` for an empty list or map, so that [`map!`] leaves it out.
+    pub fn unless_empty(it: impl Into<Value>) -> Option<Value> {
+        let value = it.into();
+        let empty = value.as_map().is_some_and(Map::is_empty) || value.as_list().is_some_and(<[_]>::is_empty);
+        (!empty).then_some(value)
+    }
+}
+
+macro_rules! convertible {
+    ($($type:ty: $it:ident => $data:expr;)+) => {
+        $(impl From<$type> for Value {
+            fn from($it: $type) -> Self {
+                Self::new($data, Origin::NONE)
+            }
+        })+
+    };
+}
+
+convertible! {
+    bool: it => Data::Bool(it);
+    i64: it => Data::Int(it);
+    &str: it => Data::Str(it.into());
+    String: it => Data::Str(it.into());
+    &String: it => Data::Str(it.into());
+    Text: it => Data::Str(it);
+    &Text: it => Data::Str(it.clone());
+    Map: it => Data::Map(Arc::new(it));
+    Secret: it => Data::Secret(Arc::new(it));
+}
+
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Self {
+        items.into_iter().collect()
+    }
+}
+
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::new(Data::List(Arc::new(items.into_iter().map(Into::into).collect())), Origin::NONE)
+    }
+}
+
+impl From<&BTreeMap<String, String>> for Value {
+    fn from(texts: &BTreeMap<String, String>) -> Self {
+        texts.iter().map(|(key, text)| (key.into(), text.into())).collect::<Map>().into()
+    }
+}

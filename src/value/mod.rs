@@ -1,0 +1,223 @@
+//! The value tree. Every value knows its origin, and subtrees are shared until they are changed.
+
+mod convert;
+pub mod decode;
+mod edit;
+mod json;
+mod path;
+mod secret;
+pub mod yaml;
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use crate::diagnostic::Origin;
+pub use convert::Field;
+pub(crate) use convert::map;
+pub use edit::{Edit, Pending};
+pub use path::{Path, Step};
+pub use secret::{MASK, Secret};
+
+/// How deep a file, an option's path or the result of an expression may nest.
+pub const MAX_DEPTH: usize = 128;
+
+pub type Text = compact_str::CompactString;
+pub type Map = indexmap::IndexMap<Text, Value, foldhash::fast::RandomState>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Value {
+    pub data: Data,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Data {
+    #[default]
+    Null,
+    Bool(bool),
+    Int(i64),
+    /// The decimal digits of an integer that does not fit 64 signed bits.
+    BigInt(Arc<str>),
+    /// Always finite, as JSON has no other.
+    Float(f64),
+    Str(Text),
+    List(Arc<Vec<Value>>),
+    Map(Arc<Map>),
+    Secret(Arc<Secret>),
+    /// An option that is not evaluated yet. Only the resolver sees these.
+    Pending(Arc<Pending>),
+}
+
+impl Value {
+    pub fn new(data: Data, origin: Origin) -> Self {
+        Self { data, origin }
+    }
+
+    pub fn empty_map() -> Self {
+        Map::default().into()
+    }
+
+    pub fn at(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.data, Data::Null)
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Data::Bool(it) = self.data { Some(it) } else { None }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Data::Str(it) = &self.data { Some(it) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&[Value]> {
+        if let Data::List(it) = &self.data { Some(it) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&Map> {
+        if let Data::Map(it) = &self.data { Some(it) } else { None }
+    }
+
+    pub fn as_map_mut(&mut self) -> Option<&mut Map> {
+        if let Data::Map(it) = &mut self.data { Some(Arc::make_mut(it)) } else { None }
+    }
+
+    pub fn as_secret(&self) -> Option<&Secret> {
+        if let Data::Secret(it) = &self.data { Some(it) } else { None }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.as_map()?.get(key)
+    }
+
+    pub fn dig(&self, keys: &[&str]) -> Option<&Value> {
+        keys.iter().try_fold(self, |value, key| value.get(key))
+    }
+
+    /// The string at these keys.
+    pub fn text(&self, keys: &[&str]) -> Option<&str> {
+        self.dig(keys)?.as_str()
+    }
+
+    pub fn child(&self, step: &Step) -> Option<&Value> {
+        match step {
+            Step::Key(key) => self.get(key),
+            Step::Index(index) => self.as_list()?.get(*index),
+        }
+    }
+
+    pub fn find(&self, steps: &[Step]) -> Option<&Value> {
+        steps.iter().try_fold(self, |value, step| value.child(step))
+    }
+
+    /// The entries of a map, and none of anything else.
+    pub fn entries(&self) -> impl Iterator<Item = (&Text, &Value)> {
+        self.as_map().into_iter().flatten()
+    }
+
+    /// Whether this value, or one inside it, passes the test.
+    pub fn any(&self, test: &mut impl FnMut(&Value) -> bool) -> bool {
+        test(self)
+            || match &self.data {
+                Data::List(items) => items.iter().any(|item| item.any(test)),
+                Data::Map(entries) => entries.values().any(|value| value.any(test)),
+                _ => false,
+            }
+    }
+
+    /// Calls `visit` on this value and on each inside it.
+    pub fn visit(&self, visit: &mut impl FnMut(&Value)) {
+        self.any(&mut |value| {
+            visit(value);
+            false
+        });
+    }
+
+    /// A copy of a list or map with each child replaced. Anything else is copied as it is.
+    pub fn try_map_children<E>(&self, mut replace: impl FnMut(&Value) -> Result<Value, E>) -> Result<Value, E> {
+        let copy: Value = match &self.data {
+            Data::List(items) => items.iter().map(replace).collect::<Result<Vec<_>, E>>()?.into(),
+            Data::Map(map) => {
+                map.iter().map(|(key, it)| Ok((key.clone(), replace(it)?))).collect::<Result<Map, E>>()?.into()
+            }
+            _ => return Ok(self.clone()),
+        };
+        Ok(copy.at(self.origin))
+    }
+
+    /// Every value that is not a map with entries, with its path. A list is a leaf.
+    pub fn leaves(&self) -> Vec<(Path, &Value)> {
+        fn walk<'a>(value: &'a Value, trail: &mut Vec<Step>, found: &mut Vec<(Path, &'a Value)>) {
+            for (key, child) in value.entries() {
+                trail.push(Step::Key(key.clone()));
+                match child.as_map() {
+                    Some(map) if !map.is_empty() => walk(child, trail, found),
+                    _ => found.push((Path::from(trail.as_slice()), child)),
+                }
+                trail.pop();
+            }
+        }
+        let mut found = Vec::new();
+        walk(self, &mut Vec::new(), &mut found);
+        found
+    }
+
+    /// What a message calls a value of this type.
+    pub fn describe(&self) -> &'static str {
+        match self.data {
+            Data::Null => "null",
+            Data::Bool(_) => "a boolean",
+            Data::Int(_) | Data::BigInt(_) => "an integer",
+            Data::Float(_) => "a decimal number",
+            Data::Str(_) => "a string",
+            Data::List(_) => "a list",
+            Data::Map(_) => "a map",
+            Data::Secret(_) => "a secret",
+            Data::Pending(_) => "an expression",
+        }
+    }
+}
+
+/// Equal as JSON: origins and the order of keys do not count.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.data, &other.data) {
+            (Data::Null, Data::Null) => true,
+            (Data::Bool(a), Data::Bool(b)) => a == b,
+            (Data::Int(a), Data::Int(b)) => a == b,
+            (Data::BigInt(a), Data::BigInt(b)) => a == b,
+            (Data::Float(a), Data::Float(b)) => a == b,
+            (Data::Int(i), Data::Float(f)) | (Data::Float(f), Data::Int(i)) => *i as f64 == *f && *f as i64 == *i,
+            (Data::Str(a), Data::Str(b)) => a == b,
+            (Data::List(a), Data::List(b)) => a == b,
+            (Data::Map(a), Data::Map(b)) => a == b,
+            (Data::Secret(a), Data::Secret(b)) => a == b,
+            (Data::Pending(a), Data::Pending(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.data {
+            Data::Null | Data::Secret(_) | Data::Pending(_) => {}
+            Data::Bool(it) => it.hash(state),
+            Data::Int(it) => it.hash(state),
+            Data::Float(it) => (*it as i64).hash(state),
+            Data::BigInt(it) => it.hash(state),
+            Data::Str(it) => it.hash(state),
+            Data::List(it) => it.hash(state),
+            Data::Map(it) => {
+                let mut entries: Vec<_> = it.iter().collect();
+                entries.sort_unstable_by_key(|(key, _)| *key);
+                entries.hash(state);
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Secret leaves. Every writer masks them, so only [`Value::revealed`] can put one in the output.
+
+use std::convert::Infallible;
+use std::fmt;
+
+use super::{Data, Map, Path, Step, Value, yaml};
+use crate::diagnostic::Diagnostic;
+
+pub const MASK: &str = "(secret)";
+
+pub enum Secret {
+    /// A leaf of a secret file.
+    Known(Value),
+    /// A leaf of a SOPS file that was not decrypted, and why it was not.
+    Sealed { ciphertext: Value, is_string: bool, why: Diagnostic },
+    /// A key of a Kubernetes Secret. Only the cluster knows its value.
+    Key { name: String, key: String },
+    /// A tree that is revealed as the text of a values file.
+    Document(Value),
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(MASK)
+    }
+}
+
+impl PartialEq for Secret {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Known(a), Self::Known(b))
+            | (Self::Document(a), Self::Document(b))
+            | (Self::Sealed { ciphertext: a, .. }, Self::Sealed { ciphertext: b, .. }) => a == b,
+            (Self::Key { name, key }, Self::Key { name: other_name, key: other_key }) => {
+                name == other_name && key == other_key
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Secret {
+    pub fn is_string(&self) -> bool {
+        match self {
+            Self::Known(value) => value.as_str().is_some(),
+            Self::Sealed { is_string, .. } => *is_string,
+            Self::Key { .. } | Self::Document(_) => true,
+        }
+    }
+}
+
+impl Value {
+    pub fn holds_secret(&self) -> bool {
+        self.any(&mut |it| it.as_secret().is_some())
+    }
+
+    /// Makes a secret of each leaf. A `null` only removes something, and stays plain.
+    pub fn with_secret_leaves(&self, secret: &impl Fn(&Value) -> Secret) -> Value {
+        match &self.data {
+            Data::Null => self.clone(),
+            Data::Map(_) => {
+                let Ok(map) = self.try_map_children(|it| Ok::<_, Infallible>(it.with_secret_leaves(secret)));
+                map
+            }
+            _ => Value::from(secret(self)).at(self.origin),
+        }
+    }
+
+    /// The tree with the secrets from files in the clear. Keys of Kubernetes Secrets stay masked.
+    pub fn revealed(&self) -> Result<Value, Diagnostic> {
+        match self.as_secret() {
+            Some(Secret::Known(value)) => Ok(value.clone()),
+            Some(Secret::Sealed { why, .. }) => Err(why.clone()),
+            Some(Secret::Document(tree)) => Ok(Value::from(yaml::to_string(&tree.revealed()?)).at(self.origin)),
+            None if self.holds_secret() => self.try_map_children(Value::revealed),
+            Some(Secret::Key { .. }) | None => Ok(self.clone()),
+        }
+    }
+
+    /// Every secret with its path, those inside lists too.
+    pub fn secrets(&self) -> Vec<(Path, &Value)> {
+        fn walk<'a>(value: &'a Value, trail: &mut Vec<Step>, found: &mut Vec<(Path, &'a Value)>) {
+            if value.as_secret().is_some() {
+                found.push((Path::from(trail.as_slice()), value));
+            }
+            let items = value.as_list().unwrap_or_default().iter().enumerate().map(|(i, it)| (Step::Index(i), it));
+            for (step, child) in items.chain(value.entries().map(|(key, it)| (Step::Key(key.clone()), it))) {
+                trail.push(step);
+                walk(child, trail, found);
+                trail.pop();
+            }
+        }
+        let mut found = Vec::new();
+        if self.holds_secret() {
+            walk(self, &mut Vec::new(), &mut found);
+        }
+        found
+    }
+
+    /// What is left without the secrets, if anything is. In a list, the other items keep their index.
+    pub fn without_secrets(&self) -> Option<Value> {
+        let rest: Value = match &self.data {
+            Data::Secret(_) => return None,
+            _ if !self.holds_secret() => return Some(self.clone()),
+            Data::List(items) => {
+                let placeholder =
+                    |it: &Value| if it.as_map().is_some() { Value::empty_map() } else { Value::default() };
+                items.iter().map(|it| it.without_secrets().unwrap_or_else(|| placeholder(it))).collect()
+            }
+            _ => self.kept(Value::without_secrets)?,
+        };
+        Some(rest.at(self.origin))
+    }
+
+    /// The leaves that came from secret files, if there are any.
+    pub fn file_secrets(&self) -> Option<Value> {
+        match self.as_secret() {
+            Some(Secret::Key { .. }) => None,
+            Some(_) => Some(self.clone()),
+            None => self.kept(Value::file_secrets),
+        }
+    }
+
+    fn kept(&self, keep: fn(&Value) -> Option<Value>) -> Option<Value> {
+        let entries: Map = self.entries().filter_map(|(key, it)| Some((key.clone(), keep(it)?))).collect();
+        Value::unless_empty(entries)
+    }
+}
