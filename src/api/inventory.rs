@@ -1,0 +1,113 @@
+//! Clusters, from a `ClusterInventory`, a Greenhouse `Cluster` or an Argo CD cluster Secret.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Input, label};
+use crate::diagnostic::{Diagnostic, Origin};
+use crate::kubernetes::{Identity, Labels, labels_of};
+use crate::value::decode::{AsTyped, Located, Written};
+use crate::value::{Value, map};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct InventorySpec {
+    pub clusters: Vec<Entry>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Entry {
+    name: Located<AsTyped>,
+    #[serde(default)]
+    labels: BTreeMap<String, AsTyped>,
+    /// Any data that does not fit a label. Expressions read it as `cluster.vars`.
+    vars: Option<Written<BTreeMap<String, Value>>>,
+    /// Its API server. Without one, Argo CD finds the cluster by name.
+    server: Option<String>,
+}
+
+/// None of a Greenhouse Cluster's settings matters for rendering.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GreenhouseClusterSpec {
+    _access_mode: Value,
+    _kube_config: Value,
+    _mode: Value,
+}
+
+#[derive(Debug)]
+pub struct Cluster {
+    pub name: String,
+    pub labels: Labels,
+    pub vars: Value,
+    pub server: Option<String>,
+    /// The only namespace that it serves, if it does not serve all.
+    pub namespace: Option<String>,
+    pub origin: Origin,
+    variable: OnceLock<Value>,
+}
+
+impl Cluster {
+    pub fn new(name: String, mut labels: Labels, origin: Origin) -> Self {
+        labels.insert(label::CLUSTER.into(), name.clone());
+        Self {
+            name,
+            labels,
+            vars: Value::empty_map(),
+            server: None,
+            namespace: None,
+            origin,
+            variable: OnceLock::new(),
+        }
+    }
+
+    pub fn of_entry(entry: Entry) -> Self {
+        let cluster = Self::new(entry.name.it.0, labels_of(entry.labels), entry.name.origin);
+        Self { vars: entry.vars.map_or_else(Value::empty_map, |vars| vars.node), server: entry.server, ..cluster }
+    }
+
+    pub fn of_greenhouse(input: Input<GreenhouseClusterSpec>) -> Self {
+        Self { namespace: input.own_namespace().map(Into::into), ..Self::new(input.name, input.labels, input.origin) }
+    }
+
+    /// `None` for any other object. Its labels must be text already.
+    pub fn of_argocd_secret(object: &Value) -> Option<Result<Self, Diagnostic>> {
+        let labels = object.dig(&["metadata", "labels"])?;
+        if !Identity::of(object).is_secret() || labels.text(&["argocd.argoproj.io/secret-type"]) != Some("cluster") {
+            return None;
+        }
+        let field = |key| {
+            let encoded = || String::from_utf8(BASE64_STANDARD.decode(object.text(&["data", key])?.trim()).ok()?).ok();
+            let text = object.text(&["stringData", key]).map(String::from).or_else(encoded)?;
+            Some(text.trim().to_owned()).filter(|text| !text.is_empty() && !text.starts_with("ENC["))
+        };
+        let Some(name) = field("name") else {
+            let error =
+                Diagnostic::error("missing-field", "this Argo CD cluster Secret has no readable `name` in its data");
+            return Some(Err(error
+                .at(object.origin)
+                .help("add one, or list the file under `ignore` and declare the cluster in a ClusterInventory")));
+        };
+        let labels = labels.entries().filter_map(|(key, it)| Some((key.to_string(), it.as_str()?.into()))).collect();
+        Some(Ok(Self { server: field("server"), ..Self::new(name, labels, object.origin) }))
+    }
+
+    pub fn serves(&self, namespace: &str) -> bool {
+        self.namespace.as_deref().is_none_or(|own| own == namespace)
+    }
+
+    /// The variable `cluster` of an expression. The hub has an empty name.
+    pub fn variable(cluster: Option<&Self>) -> Value {
+        match cluster {
+            Some(it) => it
+                .variable
+                .get_or_init(|| map! { "name" => &it.name, "labels" => &it.labels, "vars" => it.vars.clone() })
+                .clone(),
+            None => map! { "name" => "", "labels" => Value::empty_map(), "vars" => Value::empty_map() },
+        }
+    }
+}

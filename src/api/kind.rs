@@ -1,0 +1,91 @@
+//! The kinds that are inputs, and the slips that look like one.
+
+use crate::kubernetes::group_of;
+use crate::value::decode::Unknown;
+
+pub const OUR_API: &str = "fleetloom.dev/v1alpha1";
+pub const GREENHOUSE_API: &str = "greenhouse.sap/v1alpha1";
+const LOCKER_API: &str = "redhatcop.redhat.io/v1alpha1";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Fleet,
+    ClusterInventory,
+    Overrides,
+    Umbrella,
+    PluginPreset,
+    Plugin,
+    PluginDefinition,
+    ClusterPluginDefinition,
+    Cluster,
+    ResourceLocker,
+    Patch,
+}
+
+impl Kind {
+    pub const ALL: [Self; 11] = [
+        Self::Fleet,
+        Self::ClusterInventory,
+        Self::Overrides,
+        Self::Umbrella,
+        Self::PluginPreset,
+        Self::Plugin,
+        Self::PluginDefinition,
+        Self::ClusterPluginDefinition,
+        Self::Cluster,
+        Self::ResourceLocker,
+        Self::Patch,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fleet => "Fleet",
+            Self::ClusterInventory => "ClusterInventory",
+            Self::Overrides => "Overrides",
+            Self::Umbrella => "Umbrella",
+            Self::PluginPreset => "PluginPreset",
+            Self::Plugin => "Plugin",
+            Self::PluginDefinition => "PluginDefinition",
+            Self::ClusterPluginDefinition => "ClusterPluginDefinition",
+            Self::Cluster => "Cluster",
+            Self::ResourceLocker => "ResourceLocker",
+            Self::Patch => "Patch",
+        }
+    }
+
+    pub fn api_version(self) -> &'static str {
+        match self {
+            Self::Fleet | Self::ClusterInventory | Self::Overrides | Self::Umbrella => OUR_API,
+            Self::ResourceLocker | Self::Patch => LOCKER_API,
+            _ => GREENHOUSE_API,
+        }
+    }
+
+    pub fn unknown_fields(self) -> Unknown {
+        if self.api_version() == OUR_API { Unknown::Error } else { Unknown::Warning }
+    }
+
+    pub fn of(api_version: &str, kind: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| it.name() == kind && it.api_version() == api_version)
+    }
+
+    /// The kind that a document which is none of ours was probably meant to be.
+    /// Other projects' `Cluster`, `Fleet` and `Plugin` are no slips, nor are Greenhouse's other kinds.
+    pub fn near(api_version: &str, kind: &str) -> Option<Self> {
+        let distance = |a: &str, b: &str| strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase());
+        let group = if api_version.contains('/') { group_of(api_version) } else { api_version };
+        let is_like = |ours: &str| {
+            let project = ours.split('.').next().unwrap_or(ours);
+            group.split('.').any(|part| part.len().abs_diff(project.len()) <= 2 && distance(part, project) <= 2)
+        };
+        let groupless = !api_version.contains(['/', '.']);
+        let in_one_of_our_groups = [OUR_API, GREENHOUSE_API, LOCKER_API].into_iter().any(is_like);
+        if !groupless && !in_one_of_our_groups || kind.len() > 100 {
+            return None;
+        }
+        let nearest = Self::ALL.into_iter().min_by_key(|it| distance(kind, it.name()))?;
+        let tolerance = if groupless { 1 } else { 2 };
+        let is_close = distance(kind, nearest.name()) <= tolerance || !groupless && kind == "PluginConfig";
+        (is_close || is_like(OUR_API)).then_some(nearest)
+    }
+}

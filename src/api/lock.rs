@@ -1,0 +1,4 @@
+//! `ResourceLocker` and `Patch`.
+
+#[derive(Debug)]
+pub struct Lock;

@@ -1,0 +1,155 @@
+//! An entry of `optionValues`.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::diagnostic::{Diagnostic, Diagnostics, Origin};
+use crate::kubernetes::Selector;
+use crate::value::decode::{Located, Written};
+use crate::value::{Path, Secret, Value};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OptionSpec {
+    /// A path in the Helm values, as `helm --set-json` reads it.
+    name: Located<String>,
+    value: Option<Value>,
+    /// YAML with `${CEL}` placeholders.
+    expression: Option<Located<String>>,
+    #[serde(default)]
+    value_from: ValueFrom,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct ValueFrom {
+    secret: Option<Located<SecretKey>>,
+    #[serde(rename = "ref")]
+    reference: Option<Located<Reference>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SecretKey {
+    name: String,
+    key: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+pub enum RefKind {
+    #[default]
+    PluginPreset,
+    Plugin,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Reference {
+    #[serde(default)]
+    pub kind: RefKind,
+    pub name: Option<Located<String>>,
+    pub selector: Option<Located<Selector>>,
+    /// Narrows a Plugin selector by the labels of the Plugins' clusters.
+    pub cluster_selector: Option<Located<Selector>>,
+    /// CEL over the referenced object.
+    pub expression: Located<String>,
+    /// Makes it no error that nothing is found.
+    #[serde(default)]
+    pub optional: bool,
+}
+
+/// A checked option. With a reference, `fixed` or `expression` is what goes in front.
+#[derive(Debug)]
+pub struct Setting {
+    pub name: String,
+    pub path: Path,
+    /// The place of its `value`, `expression` or `valueFrom`.
+    pub origin: Origin,
+    /// A plain value, or the key of a Secret.
+    pub fixed: Option<Value>,
+    pub expression: Option<Located<String>>,
+    pub reference: Option<Reference>,
+}
+
+impl Setting {
+    pub fn fixed(name: String, path: Path, value: Value) -> Self {
+        Self { name, path, origin: value.origin, fixed: Some(value), expression: None, reference: None }
+    }
+
+    pub fn is_computed(&self) -> bool {
+        self.expression.is_some() || self.reference.is_some()
+    }
+}
+
+pub fn path_of(name: &str, origin: Origin) -> Result<Path, Diagnostic> {
+    Path::parse(name).map_err(|why| {
+        Diagnostic::error("invalid-path", format!("`{name}` is no path in Helm values"))
+            .label(why.to_string())
+            .at(origin)
+    })
+}
+
+/// The options of one list. Of two with one name, the later wins.
+pub fn settings(written: Vec<Written<OptionSpec>>, problems: &mut Diagnostics) -> Vec<Arc<Setting>> {
+    let mut by_name: IndexMap<String, Arc<Setting>> = IndexMap::new();
+    for option in written {
+        let Some(setting) = problems.ok(checked(option)) else { continue };
+        if let Some(earlier) = by_name.insert(setting.name.clone(), Arc::new(setting)) {
+            let winner = by_name[&earlier.name].origin;
+            let warning = Diagnostic::warning(
+                "duplicate-option",
+                format!("the option `{}` is set twice, so this has no effect", earlier.name),
+            );
+            problems.push(warning.at(earlier.origin.key()).also(winner.key(), "this one wins"));
+        }
+    }
+    by_name.into_values().collect()
+}
+
+/// The `Err` is only a warning where the option merely counts as not written.
+fn checked(Written { it: option, node }: Written<OptionSpec>) -> Result<Setting, Diagnostic> {
+    let OptionSpec { name, value, expression, value_from: ValueFrom { secret, reference } } = option;
+    let invalid =
+        |why: &str| Diagnostic::error("invalid-option", format!("the option `{}` {why}", name.it)).at(name.origin);
+    let path = path_of(&name, name.origin)?;
+    let expression =
+        expression.filter(|it| !it.is_empty() || value.is_none() && secret.is_none() && reference.is_none());
+    let own_sources = [value.is_some(), expression.is_some(), secret.is_some()].into_iter().filter(|it| *it).count();
+    if own_sources > 1 || secret.is_some() && reference.is_some() {
+        return Err(invalid("has more than one source").help("keep one of `value`, `expression` and `valueFrom.secret`; the first two may have a `valueFrom.ref` beside them"));
+    }
+    if let Some(reference) = &reference {
+        check_reference(reference, invalid)?;
+    }
+    let fixed = value
+        .or(secret
+            .map(|Located { it: SecretKey { name, key }, origin }| Value::from(Secret::Key { name, key }).at(origin)));
+    let places = [
+        reference.as_ref().map(|it| it.origin),
+        expression.as_ref().map(|it| it.origin),
+        fixed.as_ref().map(|it| it.origin),
+    ];
+    match (places.into_iter().flatten().next(), node.get("value")) {
+        (Some(origin), _) => {
+            Ok(Setting { name: name.it, path, origin, fixed, expression, reference: reference.map(|it| it.it) })
+        }
+        (None, Some(null)) => Err(Diagnostic::warning(
+            "null-option",
+            format!("the option `{}` has no effect: `value: null` counts as not written", name.it),
+        )
+        .at(null.origin.key())
+        .help("give it a value or remove it; to drop a chart's default, set the key to null in an Overrides layer")),
+        (None, None) => Err(invalid("has no `value`, `expression` or `valueFrom`")),
+    }
+}
+
+fn check_reference(reference: &Reference, invalid: impl Fn(&str) -> Diagnostic) -> Result<(), Diagnostic> {
+    if reference.name.is_some() == reference.selector.is_some() {
+        return Err(invalid("needs either `name` or `selector` in its `valueFrom.ref`"));
+    }
+    if reference.cluster_selector.is_some() && (reference.kind != RefKind::Plugin || reference.selector.is_none()) {
+        return Err(invalid("has a `clusterSelector`, which needs `kind: Plugin` and a `selector`"));
+    }
+    [&reference.selector, &reference.cluster_selector].into_iter().flatten().try_for_each(|it| it.check(it.origin))
+}

@@ -1,0 +1,140 @@
+//! Greenhouse's `Plugin`, and the part of it that a preset repeats.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::option::{OptionSpec, Setting, settings};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::value::decode::{Located, Written};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PluginSpec {
+    plugin_definition_ref: Option<Located<DefinitionRef>>,
+    /// The older spelling of `pluginDefinitionRef.name`.
+    plugin_definition: Option<Located<String>>,
+    display_name: Option<String>,
+    option_values: Vec<Written<OptionSpec>>,
+    /// Without one, a Plugin is deployed to the hub.
+    cluster_name: Option<Located<String>>,
+    release_namespace: Option<Located<String>>,
+    release_name: Option<Located<String>>,
+    deletion_policy: Option<DeletionPolicy>,
+    ignore_differences: Vec<IgnoreDifference>,
+    wait_for: Vec<Located<WaitFor>>,
+    /// Has no effect.
+    disabled: Option<Located<bool>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct DefinitionRef {
+    pub name: String,
+    pub kind: Option<DefinitionKind>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+pub enum DefinitionKind {
+    PluginDefinition,
+    ClusterPluginDefinition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+pub enum DeletionPolicy {
+    Delete,
+    Retain,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+pub struct IgnoreDifference {
+    pub group: Option<String>,
+    pub version: Option<String>,
+    pub kind: Option<String>,
+    pub name: Option<String>,
+    /// JSON pointers.
+    pub paths: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct WaitFor {
+    pub plugin_ref: PluginRef,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PluginRef {
+    pub name: Option<String>,
+    /// Means that preset's Plugin on the same cluster.
+    pub plugin_preset: Option<String>,
+}
+
+/// A checked `PluginSpec`. Empty names count as not written, as they do in Go.
+#[derive(Clone, Debug, Default)]
+pub struct Template {
+    pub definition: Located<DefinitionRef>,
+    pub display_name: Option<String>,
+    pub options: Vec<Arc<Setting>>,
+    pub cluster_name: Option<Located<String>>,
+    pub release_namespace: Option<Located<String>>,
+    pub release_name: Option<Located<String>>,
+    pub deletion_policy: Option<DeletionPolicy>,
+    pub ignore_differences: Vec<IgnoreDifference>,
+    pub wait_for: Vec<Located<WaitFor>>,
+}
+
+impl Template {
+    pub fn new(Located { it: spec, origin }: Located<PluginSpec>, problems: &mut Diagnostics) -> Self {
+        let written = |name: Option<Located<String>>| name.filter(|it| !it.is_empty());
+        let older = written(spec.plugin_definition)
+            .map(|Located { it: name, origin }| Located { it: DefinitionRef { name, kind: None }, origin });
+        let definition = spec.plugin_definition_ref.filter(|it| !it.name.is_empty()).or(older);
+        if definition.is_none() {
+            problems.push(
+                Diagnostic::error("missing-field", "a plugin needs the field `pluginDefinitionRef`, with a `name`")
+                    .at(origin.key()),
+            );
+        }
+        if let Some(disabled) = spec.disabled.filter(|disabled| disabled.it) {
+            let warning = Diagnostic::warning(
+                "ignored-field",
+                "`disabled: true` has no effect: the plugin is deployed all the same",
+            );
+            problems.push(
+                warning
+                    .at(disabled.origin.key())
+                    .help("remove the plugin, or set `disabled: true` in an Overrides layer"),
+            );
+        }
+        let mut template = Self {
+            definition: definition.unwrap_or_default(),
+            display_name: spec.display_name.filter(|it| !it.is_empty()),
+            options: settings(spec.option_values, problems),
+            cluster_name: written(spec.cluster_name),
+            release_namespace: written(spec.release_namespace),
+            release_name: written(spec.release_name),
+            deletion_policy: spec.deletion_policy,
+            ignore_differences: spec.ignore_differences,
+            wait_for: Vec::new(),
+        };
+        template.also_wait_for(spec.wait_for, problems);
+        template
+    }
+
+    pub fn also_wait_for(&mut self, entries: Vec<Located<WaitFor>>, problems: &mut Diagnostics) {
+        for mut entry in entries {
+            let PluginRef { name, plugin_preset } = &mut entry.it.plugin_ref;
+            name.take_if(|it| it.is_empty());
+            plugin_preset.take_if(|it| it.is_empty());
+            if name.is_some() == plugin_preset.is_some() {
+                problems.push(
+                    Diagnostic::error("missing-field", "`pluginRef` needs either `name` or `pluginPreset`")
+                        .at(entry.origin),
+                );
+            } else {
+                self.wait_for.push(entry);
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Greenhouse's `PluginPreset`.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::option::{OptionSpec, Setting, settings};
+use super::plugin::{DeletionPolicy, PluginSpec, Template, WaitFor};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::kubernetes::Selector;
+use crate::value::decode::{AsTyped, Located, Written};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PresetSpec {
+    plugin: Located<PluginSpec>,
+    /// The clusters that get a Plugin. It must not be empty.
+    cluster_selector: Located<Selector>,
+    #[serde(default)]
+    cluster_option_overrides: Vec<ClusterOverride>,
+    deletion_policy: Option<DeletionPolicy>,
+    #[serde(default)]
+    wait_for: Vec<Located<WaitFor>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ClusterOverride {
+    cluster_name: Located<AsTyped>,
+    /// Replace the preset's options by name.
+    #[serde(default)]
+    overrides: Vec<Written<OptionSpec>>,
+}
+
+#[derive(Debug)]
+pub struct Preset {
+    pub template: Template,
+    pub selector: Located<Selector>,
+    /// By the name of the cluster, with the place of that name.
+    pub overrides: IndexMap<String, Located<Vec<Arc<Setting>>>>,
+    pub retains: bool,
+}
+
+impl Preset {
+    pub fn new(spec: PresetSpec, problems: &mut Diagnostics) -> Self {
+        let selector = spec.cluster_selector;
+        problems.ok(selector.check(selector.origin));
+        if selector.is_empty() {
+            let error = Diagnostic::error("invalid-selector", "a preset's `clusterSelector` must not be empty")
+                .at(selector.origin.key());
+            problems.push(error.help(
+                "for every cluster, write `matchExpressions: [{key: greenhouse.sap/cluster, operator: Exists}]`",
+            ));
+        }
+
+        let mut template = Template::new(spec.plugin, problems);
+        template.also_wait_for(spec.wait_for, problems);
+        if let Some(cluster) = template.cluster_name.take() {
+            let warning = Diagnostic::warning(
+                "ignored-field",
+                "`clusterName` has no effect in a preset: its `clusterSelector` picks the clusters",
+            );
+            problems.push(warning.at(cluster.origin.key()));
+        }
+
+        let mut overrides: IndexMap<String, Located<_>> = IndexMap::new();
+        for ClusterOverride { cluster_name: Located { it: AsTyped(cluster), origin }, overrides: options } in
+            spec.cluster_option_overrides
+        {
+            let options = settings(options, problems);
+            if let Some(first) = overrides.get(&cluster) {
+                let warning = Diagnostic::warning(
+                    "duplicate-override",
+                    format!("a second entry for the cluster `{cluster}` has no effect"),
+                );
+                problems
+                    .push(warning.at(origin).also(first.origin, "only this one counts").help("join the two entries"));
+            } else {
+                overrides.insert(cluster, Located { it: options, origin });
+            }
+        }
+        Self { template, selector, overrides, retains: spec.deletion_policy == Some(DeletionPolicy::Retain) }
+    }
+}

@@ -1,0 +1,71 @@
+//! What makes an object the same object, and where it stands in a stream.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use crate::value::{Text, Value};
+
+/// The version is no part of it: one object is served in all versions of its group.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub group: Text,
+    pub kind: Text,
+    /// Empty where the object names none.
+    pub namespace: Text,
+    pub name: Text,
+}
+
+pub fn group_of(api_version: &str) -> &str {
+    api_version.rsplit_once('/').map_or("", |(group, _)| group)
+}
+
+impl Identity {
+    pub fn new(api_version: &str, kind: &str, namespace: &str, name: &str) -> Self {
+        Self { group: group_of(api_version).into(), kind: kind.into(), namespace: namespace.into(), name: name.into() }
+    }
+
+    pub fn of(object: &Value) -> Self {
+        let text = |keys: &[&str]| object.text(keys).unwrap_or_default();
+        let name = object.text(&["metadata", "name"]).unwrap_or_else(|| text(&["metadata", "generateName"]));
+        Self::new(text(&["apiVersion"]), text(&["kind"]), text(&["metadata", "namespace"]), name)
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.group.is_empty() && self.kind == "Secret"
+    }
+
+    /// Other objects need these two kinds to exist.
+    fn rank(&self) -> u8 {
+        match (self.group.as_str(), self.kind.as_str()) {
+            ("", "Namespace") => 0,
+            ("apiextensions.k8s.io", "CustomResourceDefinition") => 1,
+            _ => 2,
+        }
+    }
+}
+
+impl Ord for Identity {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_kind = if self.kind == other.kind && self.group == other.group {
+            Ordering::Equal
+        } else {
+            (self.rank(), &self.kind).cmp(&(other.rank(), &other.kind))
+        };
+        by_kind.then_with(|| {
+            (&self.namespace, &self.name, &self.group).cmp(&(&other.namespace, &other.name, &other.group))
+        })
+    }
+}
+
+impl PartialOrd for Identity {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// `Kind/namespace/name`, with nothing between the slashes where there is no namespace.
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}/{}", self.kind, self.namespace, self.name)
+    }
+}

@@ -1,0 +1,81 @@
+//! The rules that the API server and Helm have for names.
+
+use crate::diagnostic::Diagnostic;
+
+#[derive(Clone, Copy)]
+pub enum Rule {
+    /// The name of most kinds.
+    Object,
+    Namespace,
+    Release,
+    LabelKey,
+    LabelValue,
+    /// A key of a ConfigMap or Secret.
+    DataKey,
+}
+
+impl Rule {
+    pub fn allows(self, name: &str) -> bool {
+        let is_lower = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+        let is_dns = |name: &str| name.split('.').all(|part| is_framed(part, is_lower, b"-"));
+        match self {
+            Self::Object => name.len() <= 253 && is_dns(name),
+            Self::Namespace => name.len() <= 63 && is_framed(name, is_lower, b"-"),
+            Self::Release => name.len() <= 53 && is_dns(name),
+            Self::LabelValue => {
+                name.is_empty() || name.len() <= 63 && is_framed(name, u8::is_ascii_alphanumeric, b"-_.")
+            }
+            Self::LabelKey => {
+                let (prefix, rest) = name.split_once('/').map_or((None, name), |(prefix, rest)| (Some(prefix), rest));
+                !rest.is_empty()
+                    && Self::LabelValue.allows(rest)
+                    && prefix.is_none_or(|prefix| Self::Object.allows(prefix))
+            }
+            Self::DataKey => {
+                (1..=253).contains(&name.len())
+                    && name != "."
+                    && !name.starts_with("..")
+                    && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+            }
+        }
+    }
+
+    /// `what` says whose name it is.
+    pub fn check(self, what: &str, name: &str) -> Result<(), Diagnostic> {
+        if self.allows(name) {
+            return Ok(());
+        }
+        let rule = match self {
+            Self::Object => "at most 253 lower-case letters, digits, `-` and `.`, with a letter or digit at each end",
+            Self::Namespace => "at most 63 lower-case letters, digits and `-`, with a letter or digit at each end",
+            Self::Release => "at most 53 lower-case letters, digits, `-` and `.`, with a letter or digit at each end",
+            Self::LabelValue => "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end",
+            Self::LabelKey => "at most 63 letters, digits, `-`, `_` and `.`, after an optional DNS name and `/`",
+            Self::DataKey => "at most 253 letters, digits, `-`, `_` and `.`",
+        };
+        Err(Diagnostic::error("invalid-name", format!("Kubernetes would reject the {what} `{name}`"))
+            .help(format!("it takes {rule}")))
+    }
+}
+
+fn is_framed(text: &str, is_letter: impl Fn(&u8) -> bool, inner: &[u8]) -> bool {
+    let bytes = text.as_bytes();
+    bytes.first().is_some_and(&is_letter)
+        && bytes.last().is_some_and(&is_letter)
+        && bytes.iter().all(|byte| is_letter(byte) || inner.contains(byte))
+}
+
+/// Any text as a part of a name: `gitlabRunner` as `gitlab-runner`, `charts.example.com/x` as `charts-example-com-x`.
+pub fn slug(text: &str) -> String {
+    let mut slug = String::with_capacity(text.len());
+    let mut previous = '-';
+    for c in text.chars() {
+        let starts_word = !previous.is_ascii_alphanumeric() || c.is_ascii_uppercase() && !previous.is_ascii_uppercase();
+        if c.is_ascii_alphanumeric() {
+            slug.extend((starts_word && !slug.is_empty()).then_some('-'));
+            slug.push(c.to_ascii_lowercase());
+        }
+        previous = c;
+    }
+    slug
+}

@@ -1,0 +1,123 @@
+//! Everything that a repo declares.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{Inventory, Observed};
+use crate::api::config::Config;
+use crate::api::definition::Definition;
+use crate::api::files::FileRef;
+use crate::api::lock::Lock;
+use crate::api::overrides::Overrides;
+use crate::api::plugin::{DefinitionKind, DefinitionRef, Template};
+use crate::api::preset::Preset;
+use crate::api::umbrella::Umbrella;
+use crate::api::{Input, Kind};
+use crate::diagnostic::{Sources, did_you_mean};
+use crate::repo::Repo;
+use crate::value::Value;
+
+/// An object that goes to the hub stream as it was written.
+pub struct Passed {
+    pub value: Value,
+    /// A definition or a `Cluster`, which only the `greenhouse` target emits.
+    pub is_greenhouse: bool,
+}
+
+/// The inputs of each kind, by namespace and name; layers in the order in which they apply.
+#[derive(Default)]
+pub struct Lists {
+    pub presets: Vec<Arc<Input<Preset>>>,
+    pub plugins: Vec<Arc<Input<Template>>>,
+    pub definitions: Vec<Arc<Input<Definition>>>,
+    pub layers: Vec<Arc<Input<Overrides>>>,
+    pub umbrellas: Vec<Arc<Input<Umbrella>>>,
+    pub locks: Vec<Arc<Input<Lock>>>,
+    pub passed: Vec<Passed>,
+}
+
+impl Lists {
+    /// Every entry of a `valuesFiles` or `secretFiles`.
+    pub fn files(&self) -> impl Iterator<Item = &FileRef> {
+        self.layers.iter().flat_map(|it| it.spec.files()).chain(self.umbrellas.iter().flat_map(|it| it.spec.files()))
+    }
+
+    /// No order may depend on where the files lie.
+    fn sort(&mut self) {
+        fn by_name<S>(inputs: &mut [Arc<Input<S>>]) {
+            inputs.sort_by(|a, b| (&a.namespace, &a.name, a.kind.name()).cmp(&(&b.namespace, &b.name, b.kind.name())));
+        }
+        by_name(&mut self.presets);
+        by_name(&mut self.plugins);
+        by_name(&mut self.definitions);
+        by_name(&mut self.umbrellas);
+        by_name(&mut self.locks);
+        self.layers.sort_by(|a, b| {
+            (a.spec.priority, &a.name, a.own_namespace()).cmp(&(b.spec.priority, &b.name, b.own_namespace()))
+        });
+    }
+}
+
+pub struct Fleet {
+    pub repo: Arc<dyn Repo>,
+    pub sources: Arc<Sources>,
+    pub config: Config,
+    pub inventory: Inventory,
+    pub observed: Observed,
+    /// Whether every input could be read. If not, no stream may be printed.
+    pub complete: bool,
+    lists: Lists,
+    definitions_by_name: HashMap<String, Vec<Arc<Input<Definition>>>>,
+}
+
+impl Deref for Fleet {
+    type Target = Lists;
+
+    fn deref(&self) -> &Lists {
+        &self.lists
+    }
+}
+
+impl Fleet {
+    pub(super) fn new(
+        repo: Arc<dyn Repo>,
+        sources: Arc<Sources>,
+        config: Config,
+        inventory: Inventory,
+        observed: Observed,
+        mut lists: Lists,
+        complete: bool,
+    ) -> Self {
+        lists.sort();
+        let mut definitions_by_name: HashMap<_, Vec<_>> = HashMap::default();
+        for definition in &lists.definitions {
+            definitions_by_name.entry(definition.name.clone()).or_default().push(definition.clone());
+        }
+        Self { repo, sources, config, inventory, observed, complete, lists, definitions_by_name }
+    }
+
+    /// A definition with no namespace serves every namespace and either kind, unless one fits better.
+    pub fn definition(&self, namespace: &str, wanted: &DefinitionRef) -> Option<&Arc<Input<Definition>>> {
+        let wants_cluster_wide = wanted.kind == Some(DefinitionKind::ClusterPluginDefinition);
+        let serves =
+            |it: &&Arc<Input<Definition>>| it.own_namespace().is_none_or(|own| own == namespace && !wants_cluster_wide);
+        let fit = |it: &&Arc<Input<Definition>>| {
+            (it.names_namespace, (it.kind == Kind::ClusterPluginDefinition) == wants_cluster_wide)
+        };
+        self.definitions_by_name.get(&wanted.name)?.iter().filter(serves).max_by_key(fit)
+    }
+
+    /// Why [`Self::definition`] found none.
+    pub fn missing_definition_help(&self, wanted: &DefinitionRef) -> String {
+        match self.definitions_by_name.get(&wanted.name).and_then(|found| found.first()) {
+            Some(other) => format!(
+                "the PluginDefinition of that name serves only `kind: PluginDefinition` in the namespace `{}`",
+                other.namespace
+            ),
+            None => did_you_mean(&wanted.name, self.definitions_by_name.keys().map(String::as_str))
+                .unwrap_or_else(|| "add it to the repo".into()),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Decodes each document as its kind, and notices two with one identity.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::documents::{Document, File};
+use super::fleet::{Lists, Passed};
+use super::locks;
+use crate::api::definition::Definition;
+use crate::api::files::FileRef;
+use crate::api::inventory::{Cluster, InventorySpec};
+use crate::api::overrides::Overrides;
+use crate::api::plugin::Template;
+use crate::api::preset::Preset;
+use crate::api::umbrella::Umbrella;
+use crate::api::{Decoder, Kind};
+use crate::diagnostic::{Diagnostic, Diagnostics, Origin, Sources, Subject};
+use crate::kubernetes::Identity;
+use crate::value::Value;
+use crate::value::decode::as_typed;
+
+/// patch-operator's webhook patches an object that has this annotation. No such webhook runs here.
+const INJECTION: &str = "redhat-cop.redhat.io/patch";
+
+pub struct Inputs<'a> {
+    default_namespace: &'a str,
+    sources: &'a Sources,
+    seen: HashMap<Identity, Origin>,
+    lists: Lists,
+    /// `None` until some input declares an inventory.
+    pub clusters: Option<Vec<Cluster>>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(default_namespace: &'a str, sources: &'a Sources) -> Self {
+        Self { default_namespace, sources, seen: HashMap::default(), lists: Lists::default(), clusters: None }
+    }
+
+    pub fn finish(self) -> Lists {
+        self.lists
+    }
+
+    pub fn fleet_files(&self) -> impl Iterator<Item = &FileRef> {
+        self.lists.files()
+    }
+
+    pub fn place_of(&self, identity: &Identity) -> Option<Origin> {
+        self.seen.get(identity).copied()
+    }
+
+    pub fn add(&mut self, Document { kind, value }: &Document, problems: &mut Diagnostics) {
+        let mut identity = Identity::of(value);
+        let Some(kind) = *kind else {
+            if problems.ok(self.claim(identity, value)).is_some() {
+                self.pass(value, problems);
+            }
+            return;
+        };
+        let is_namespaced =
+            matches!(kind, Kind::PluginPreset | Kind::Plugin | Kind::Umbrella | Kind::ResourceLocker | Kind::Patch);
+        if is_namespaced && identity.namespace.is_empty() {
+            identity.namespace = self.default_namespace.into();
+        } else if kind == Kind::ClusterPluginDefinition {
+            identity.namespace.clear();
+        }
+        let subject =
+            Subject { kind: kind.name(), namespace: identity.namespace.to_string(), name: identity.name.to_string() };
+        let mut decoder = Decoder::new(kind, self.default_namespace, self.sources);
+        // The inventory reports a cluster that is declared twice.
+        let has_identity =
+            !identity.name.is_empty() && !matches!(kind, Kind::Fleet | Kind::ClusterInventory | Kind::Cluster);
+        if !has_identity || decoder.problems.ok(self.claim(identity, value)).is_some() {
+            self.decode(value, &mut decoder);
+        }
+        problems.extend_about(decoder.problems, None, || subject.clone());
+    }
+
+    fn claim(&mut self, identity: Identity, value: &Value) -> Result<(), Diagnostic> {
+        let origin = value.dig(&["metadata", "name"]).unwrap_or(value).origin;
+        if identity.name.is_empty() {
+            return Err(Diagnostic::error(
+                "missing-field",
+                format!("this {} needs a string in `metadata.name`", identity.kind),
+            )
+            .at(origin));
+        }
+        match self.seen.entry(identity) {
+            Entry::Vacant(entry) => {
+                entry.insert(origin);
+                Ok(())
+            }
+            Entry::Occupied(first) => {
+                let message = format!("the {} `{}` is declared twice", first.key().kind, first.key().name);
+                Err(Diagnostic::error("duplicate-input", message).at(origin).also(*first.get(), "first here"))
+            }
+        }
+    }
+
+    fn decode(&mut self, value: &Value, decoder: &mut Decoder<'_>) -> Option<()> {
+        fn keep<T>(list: &mut Vec<Arc<T>>, input: T, decoder: &Decoder<'_>) {
+            list.extend((!decoder.problems.has_errors()).then(|| Arc::new(input)));
+        }
+        let lists = &mut self.lists;
+        match decoder.kind {
+            Kind::Fleet => {}
+            Kind::ClusterInventory => {
+                let clusters = self.clusters.get_or_insert_default();
+                clusters
+                    .extend(decoder.input::<InventorySpec>(value)?.spec.clusters.into_iter().map(Cluster::of_entry));
+            }
+            Kind::Cluster => {
+                self.clusters.get_or_insert_default().push(Cluster::of_greenhouse(decoder.input(value)?));
+                lists.passed.push(Passed { value: with_text_labels(value, self.sources), is_greenhouse: true });
+            }
+            Kind::PluginDefinition | Kind::ClusterPluginDefinition => {
+                keep(
+                    &mut lists.definitions,
+                    decoder.input(value)?.map(|it| Definition::new(it, &mut decoder.problems)),
+                    decoder,
+                );
+                lists.passed.push(Passed { value: with_text_labels(value, self.sources), is_greenhouse: true });
+            }
+            Kind::PluginPreset => keep(
+                &mut lists.presets,
+                decoder.input(value)?.map(|it| Preset::new(it, &mut decoder.problems)),
+                decoder,
+            ),
+            Kind::Plugin => keep(
+                &mut lists.plugins,
+                decoder.input(value)?.map(|it| Template::new(it, &mut decoder.problems)),
+                decoder,
+            ),
+            // Kept in spite of errors, so that the files which they name are not taken for inputs.
+            Kind::Overrides => lists.layers.push(Arc::new(decoder.input(value)?.map(|it| Overrides::new(it, decoder)))),
+            Kind::Umbrella => {
+                lists.umbrellas.push(Arc::new(decoder.input(value)?.map(|it| Umbrella::new(it, decoder))))
+            }
+            Kind::ResourceLocker | Kind::Patch => keep(&mut lists.locks, locks::read(value, decoder)?, decoder),
+        }
+        Some(())
+    }
+
+    fn pass(&mut self, value: &Value, problems: &mut Diagnostics) {
+        let value = with_text_labels(value, self.sources);
+        if let Some(annotation) = value.dig(&["metadata", "annotations", INJECTION]) {
+            let warning = Diagnostic::warning(
+                "ignored-field",
+                format!("the annotation `{INJECTION}` has no effect without patch-operator's webhook"),
+            );
+            problems.push(warning.at(annotation.origin.key()).help("write it as a Patch"));
+        }
+        if let Some(cluster) = Cluster::of_argocd_secret(&value) {
+            self.clusters.get_or_insert_default().extend(problems.ok(cluster));
+        }
+        self.lists.passed.push(Passed { value, is_greenhouse: false });
+    }
+}
+
+/// An API server refuses a label whose value is no string, so one typed bare becomes that text.
+fn with_text_labels(object: &Value, sources: &Sources) -> Value {
+    let mut object = object.clone();
+    if object.dig(&["metadata", "labels"]).is_some_and(|labels| labels.entries().any(|(_, it)| it.as_str().is_none())) {
+        let labels =
+            ["metadata", "labels"].iter().try_fold(&mut object, |value, key| value.as_map_mut()?.get_mut(*key));
+        for label in labels.and_then(Value::as_map_mut).into_iter().flat_map(|labels| labels.values_mut()) {
+            if let Some(text) = as_typed(label, sources) {
+                *label = Value::from(text).at(label.origin);
+            }
+        }
+    }
+    object
+}
+
+/// The clusters of a file that replaces the inventory.
+pub fn inventory_of(
+    file: File,
+    default_namespace: &str,
+    sources: &Sources,
+    problems: &mut Diagnostics,
+) -> Vec<Cluster> {
+    let mut inputs = Inputs::new(default_namespace, sources);
+    let mut found = file.problems;
+    let declares_clusters = |it: &&Document| matches!(it.kind, None | Some(Kind::ClusterInventory | Kind::Cluster));
+    file.documents.iter().filter(declares_clusters).for_each(|document| inputs.add(document, &mut found));
+    if inputs.clusters.is_none() && !found.has_errors() {
+        let error =
+            Diagnostic::error("no-inventory", format!("`{}` declares no clusters", file.path)).in_file(&file.path);
+        found.push(error.help("it takes a ClusterInventory, Greenhouse Clusters or Argo CD cluster Secrets"));
+    }
+    problems.extend(found);
+    inputs.clusters.unwrap_or_default()
+}

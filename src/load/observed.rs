@@ -1,0 +1,122 @@
+//! Facts that were read from clusters into `observed/`. Nothing in them is emitted.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::documents::File;
+use super::inputs::Inputs;
+use crate::api::inventory::Cluster;
+use crate::api::plugin::Template;
+use crate::api::{Decoder, Input, Kind};
+use crate::diagnostic::{Diagnostic, Diagnostics, Sources};
+use crate::kubernetes::Identity;
+use crate::value::Value;
+use crate::value::decode::Unknown;
+
+pub const OBSERVED_FOLDER: &str = "observed";
+
+pub fn holds(path: &str) -> bool {
+    path.split_once('/').is_some_and(|(folder, _)| folder == OBSERVED_FOLDER)
+}
+
+/// An object as a cluster holds it.
+pub struct Fact {
+    /// `None` for the hub.
+    pub cluster: Option<String>,
+    pub kind: Option<Kind>,
+    pub identity: Identity,
+    pub value: Value,
+}
+
+#[derive(Default)]
+pub struct Observed {
+    /// By namespace, then name.
+    plugins: BTreeMap<String, BTreeMap<String, Arc<Input<Template>>>>,
+    pub(super) clusters: Vec<Cluster>,
+    pub facts: Vec<Fact>,
+}
+
+impl Observed {
+    pub(super) fn new(
+        mut files: Vec<File>,
+        default_namespace: &str,
+        sources: &Sources,
+        problems: &mut Diagnostics,
+    ) -> Self {
+        let cluster_of = |file: &File| Some(file.path.split_once('/')?.1.split_once('/')?.0.to_owned());
+        // What the hub says of a Plugin beats what a cluster says.
+        files.sort_by_cached_key(cluster_of);
+        let mut observed = Self::default();
+        for file in files {
+            let cluster = cluster_of(&file);
+            problems.extend(file.problems);
+            for document in file.documents {
+                if let Some(kind) = document.kind {
+                    let mut decoder =
+                        Decoder { unknown: Unknown::Ignored, ..Decoder::new(kind, default_namespace, sources) };
+                    observed.read(&document.value, cluster.is_none(), &mut decoder);
+                    problems.extend(decoder.problems);
+                }
+                let mut identity = Identity::of(&document.value);
+                if document.kind.is_some() && identity.namespace.is_empty() {
+                    identity.namespace = default_namespace.into();
+                }
+                observed.facts.push(Fact {
+                    cluster: cluster.clone(),
+                    kind: document.kind,
+                    identity,
+                    value: document.value,
+                });
+            }
+        }
+        observed
+    }
+
+    fn read(&mut self, value: &Value, on_hub: bool, decoder: &mut Decoder<'_>) -> Option<()> {
+        match decoder.kind {
+            Kind::Cluster if on_hub => self.clusters.push(Cluster::of_greenhouse(decoder.input(value)?)),
+            Kind::Plugin => {
+                // A fact may be no more than a status, and its flaws are not the repo's.
+                let plugin = decoder.input(value)?.map(|spec| Template::new(spec, &mut Diagnostics::default()));
+                self.plugins
+                    .entry(plugin.namespace.clone())
+                    .or_default()
+                    .entry(plugin.name.clone())
+                    .or_insert(Arc::new(plugin));
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    pub fn plugin(&self, namespace: &str, name: &str) -> Option<&Arc<Input<Template>>> {
+        self.plugins.get(namespace)?.get(name)
+    }
+
+    pub fn plugins(&self) -> impl Iterator<Item = &Arc<Input<Template>>> {
+        self.plugins.values().flat_map(BTreeMap::values)
+    }
+
+    /// Presets and lockers leave the stream. Once an engine prunes them, their old controller deletes all that they made.
+    pub(super) fn warn_of_moving_in(&self, inputs: &Inputs<'_>, problems: &mut Diagnostics) {
+        for fact in &self.facts {
+            let steps = match fact.kind {
+                Some(Kind::PluginPreset) => {
+                    "first set `spec.deletionPolicy: Retain` on the live preset, then delete it, then let the engine apply this stream, then run `fleetloom observe` again"
+                }
+                Some(Kind::ResourceLocker) => {
+                    "first stop resource-locker-operator, then remove the live locker's finalizers and delete it, then let the engine apply this stream, then run `fleetloom observe` again"
+                }
+                _ => continue,
+            };
+            let Some(origin) = inputs.place_of(&fact.identity) else { continue };
+            let Identity { kind, name, .. } = &fact.identity;
+            let message = format!(
+                "the {kind} `{name}` still lives in a cluster; if it is pruned, its old controller deletes all that it made"
+            );
+            problems.push(
+                Diagnostic::warning("moving-in", message).at(origin).on_cluster(fact.cluster.as_deref()).help(steps),
+            );
+        }
+    }
+}

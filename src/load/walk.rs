@@ -1,0 +1,67 @@
+//! Finds the files that may hold inputs.
+
+use globset::GlobSet;
+use rayon::prelude::*;
+
+use super::documents::File;
+use crate::diagnostic::{Diagnostic, Diagnostics, Sources};
+use crate::repo::{self, EntryKind, Repo};
+use crate::value::decode::Located;
+
+/// The file that marks a folder as written by `render --out`.
+pub const OUT_MARKER: &str = ".fleetloom-out";
+
+/// The `ignore` globs. One that matches a folder covers all that is in it.
+pub struct Ignored(GlobSet);
+
+impl Ignored {
+    pub fn new(patterns: &[Located<String>], problems: &mut Diagnostics) -> Self {
+        let glob = |pattern: &Located<String>| {
+            let bare = pattern.trim_start_matches("./").trim_start_matches('/').trim_end_matches('/');
+            let glob = repo::matcher(bare.strip_suffix("/**").unwrap_or(bare));
+            let invalid = |why: globset::Error| {
+                Diagnostic::error("invalid-path", format!("`{}` is no glob", pattern.it))
+                    .label(why.kind().to_string())
+                    .at(pattern.origin)
+            };
+            problems.ok(glob.map_err(invalid))
+        };
+        Self(GlobSet::new(patterns.iter().filter_map(glob)).unwrap_or_default())
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        let mut upwards =
+            std::iter::successors(Some(path), |path| Some(repo::parent(path))).take_while(|path| !path.is_empty());
+        !self.0.is_empty() && upwards.any(|path| self.0.is_match(path))
+    }
+}
+
+/// Every walked file, parsed, in the order of their paths.
+pub fn files(repo: &dyn Repo, ignored: &Ignored, sources: &Sources, problems: &mut Diagnostics) -> Vec<File> {
+    let mut paths = Vec::new();
+    let mut folders = vec![String::new()];
+    while let Some(folder) = folders.pop() {
+        let Some(entries) = problems.ok(repo.list(&folder).map_err(|error| error.diagnostic(&folder))) else {
+            continue;
+        };
+        if !folder.is_empty() && entries.iter().any(|entry| entry.name == "Chart.yaml" || entry.name == OUT_MARKER) {
+            continue;
+        }
+        for entry in entries.into_iter().filter(|entry| !entry.name.starts_with('.')) {
+            let path = repo::child(&folder, &entry.name);
+            match entry.kind {
+                _ if ignored.0.is_match(&path) => {}
+                EntryKind::Folder => folders.push(path),
+                EntryKind::File if is_yaml(&entry.name) => paths.push(path),
+                EntryKind::File | EntryKind::LinkToFolder => {}
+            }
+        }
+    }
+    paths.sort_unstable();
+    paths.into_par_iter().map(|path| File::read(repo, path, sources)).filter(|file| !file.is_blank()).collect()
+}
+
+fn is_yaml(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, extension)| ["yaml", "yml", "json"].iter().any(|it| it.eq_ignore_ascii_case(extension)))
+}

@@ -1,0 +1,35 @@
+//! From bytes to documents.
+
+use std::io::Read;
+
+use super::{MAX_FILE_SIZE, ReadError};
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::value::{Value, yaml};
+
+pub fn read_limited(input: impl Read, expected_size: usize) -> Result<Vec<u8>, ReadError> {
+    let mut bytes = Vec::with_capacity(expected_size + 1);
+    input.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_SIZE { Err(ReadError::TooLarge) } else { Ok(bytes) }
+}
+
+/// Parses a file of UTF-8, or of UTF-16 with a BOM. No line of a `secret` file is ever shown.
+pub fn documents(path: &str, bytes: &[u8], secret: bool, sources: &Sources) -> Result<Vec<Value>, Diagnostic> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (file, text) = sources.add(path, text.into_owned());
+    let parsed = match malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten().or_else(|| text.find('\0')) {
+        Some(at) => Err(Diagnostic::error("encoding", "the file is neither UTF-8 nor UTF-16 with a BOM")
+            .at(file.at(at))
+            .help("save it as UTF-8")),
+        None => yaml::parse(text, file),
+    };
+    if secret || parsed.is_err() && may_hold_secrets(path, text) {
+        sources.conceal_file(file);
+    }
+    parsed
+}
+
+/// Without a tree there is no telling which lines are secret, so any sign of one conceals them all.
+fn may_hold_secrets(path: &str, text: &str) -> bool {
+    const SIGNS: [&str; 7] = ["secret", "password", "passwd", "token", "credential", "private", "apikey"];
+    [path, text].map(str::to_ascii_lowercase).iter().any(|text| SIGNS.iter().any(|sign| text.contains(sign)))
+}
