@@ -1,0 +1,133 @@
+//! The environment, with the functions that `rewrite` puts into every expression. No user can spell their names.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use cel::common::ast::{CallExpr, Expr, IdedExpr};
+use cel::common::types::{CelBytes, CelInt, CelList, CelMap, CelOptional, CelString, DYN_TYPE, Kind};
+use cel::common::value::{CowVal, Val};
+use cel::{Context, DeclarationError, Env, ExecutionError, extensions};
+
+use super::budget::{spend, spend_on_text};
+use super::handle::{Boxed, Unpack};
+
+pub const PLAIN: &str = "@plain";
+pub const WEIGHED: &str = "@weighed";
+pub const LEVEL: &str = "@level";
+pub const MEMBERS: &str = "@members";
+pub const RANGE: &str = "@range";
+pub const COSTLY: &str = "@costly";
+
+/// Methods whose work or result can be far larger than their arguments.
+pub const COSTLY_METHODS: [&str; 5] = ["replace", "join", "format", "distinct", "split"];
+
+pub static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| Arc::new(environment().expect("no function is declared twice")));
+
+fn environment() -> Result<Env, DeclarationError> {
+    let mut env = Env::stdlib();
+    env.add_extension(extensions::strings)?;
+    env.add_extension(extensions::lists)?;
+    let any = |count| (0..count).map(|_| DYN_TYPE.to_owned()).collect();
+    env.add_overload(PLAIN, PLAIN, any(1), |args| unary(args, |it| plain(it)))?;
+    env.add_overload(WEIGHED, WEIGHED, any(1), |args| unary(args, |it| weigh(it).map(|()| None)))?;
+    env.add_overload(LEVEL, LEVEL, any(1), |args| unary(args, |it| weigh(it).and_then(|()| Unpack::Level.of(it))))?;
+    env.add_overload(MEMBERS, MEMBERS, any(1), |args| {
+        unary(args, |it| if it.get_type().kind() == Kind::Map { Ok(None) } else { plain(it) })
+    })?;
+    env.add_overload(RANGE, RANGE, any(2), range)?;
+    env.add_overload(COSTLY, COSTLY, any(2), costly)?;
+    Ok(env)
+}
+
+type Args<'b, 'v> = Vec<CowVal<'b, 'v>>;
+/// `None` leaves the argument as it is.
+type Changed<'v> = Result<Option<Boxed<'v>>, ExecutionError>;
+
+fn unary<'b, 'v>(
+    mut args: Args<'b, 'v>,
+    change: impl FnOnce(&(dyn Val + 'v)) -> Changed<'v>,
+) -> Result<CowVal<'b, 'v>, ExecutionError> {
+    let argument = args.swap_remove(0);
+    Ok(change(argument.as_ref())?.map_or(argument, CowVal::Owned))
+}
+
+/// Charges for the size of a value, without reading into handles.
+fn weigh(value: &(dyn Val + '_)) -> Result<(), ExecutionError> {
+    if let Some(text) = value.downcast_ref::<CelString>() {
+        spend_on_text(text.inner().len())
+    } else if let Some(bytes) = value.downcast_ref::<CelBytes>() {
+        spend_on_text(bytes.inner().len())
+    } else if let Some(list) = value.downcast_ref::<CelList>() {
+        spend(1).and_then(|()| list.iter().try_for_each(|item| weigh(item.as_ref())))
+    } else if let Some(map) = value.downcast_ref::<CelMap>() {
+        spend(1).and_then(|()| {
+            map.inner().iter().try_for_each(|(key, item)| weigh(key.inner()).and_then(|()| weigh(item.as_ref())))
+        })
+    } else {
+        value.downcast_ref::<CelOptional>().and_then(CelOptional::option).map_or_else(|| spend(1), weigh)
+    }
+}
+
+/// The value with no handle left in it.
+fn plain<'v>(value: &(dyn Val + 'v)) -> Changed<'v> {
+    let owned = |it: &(dyn Val + 'v)| Ok::<_, ExecutionError>(plain(it)?.unwrap_or_else(|| it.clone_as_boxed()));
+    if let Some(level) = Unpack::Level.of(value)? {
+        plain(level.as_ref())
+    } else if let Some(list) = value.downcast_ref::<CelList>() {
+        spend(1)?;
+        Ok(Some(Box::new(CelList::from(
+            list.inner().iter().map(|item| owned(item.as_ref())).collect::<Result<Vec<_>, _>>()?,
+        ))))
+    } else if let Some(map) = value.downcast_ref::<CelMap>() {
+        // In order, so that the same option fails first on every run.
+        let mut entries: Vec<_> = map.inner().iter().collect();
+        entries.sort_unstable_by_key(|(key, _)| *key);
+        let entry = |(key, item): (&cel::common::types::CelMapKey<'v>, &Boxed<'v>)| {
+            weigh(key.inner()).and_then(|()| Ok((key.clone(), owned(item.as_ref())?)))
+        };
+        Ok(Some(Box::new(CelMap::from(entries.into_iter().map(entry).collect::<Result<HashMap<_, _>, _>>()?))))
+    } else if let Some(inner) = value.downcast_ref::<CelOptional>().and_then(CelOptional::option) {
+        Ok(Some(Box::new(CelOptional::of(owned(inner)?))))
+    } else {
+        weigh(value).map(|()| None)
+    }
+}
+
+/// What a comprehension runs over, with a map's keys in order. Each item costs as much as the loop's body.
+fn range<'b, 'v>(args: Args<'b, 'v>) -> Result<CowVal<'b, 'v>, ExecutionError> {
+    let body = args[1].downcast_ref::<CelInt>().map_or(1, |it| *it.inner() as usize);
+    unary(args, |it| {
+        spend(it.as_sizer().map_or(0, |sizer| *sizer.size().inner() as usize).saturating_mul(body))?;
+        let Some(map) = it.downcast_ref::<CelMap>() else { return weigh(it).and_then(|()| Unpack::Range.of(it)) };
+        let mut keys: Vec<_> = map.inner().keys().collect();
+        keys.sort_unstable();
+        Ok(Some(Box::new(CelList::from(keys.into_iter().map(|key| key.inner().clone_as_boxed()).collect::<Vec<_>>()))))
+    })
+}
+
+/// Calls a method, given by name and with a list of its target and arguments, once its cost is paid.
+fn costly<'b, 'v>(args: Args<'b, 'v>) -> Result<CowVal<'b, 'v>, ExecutionError> {
+    let method = args[0].downcast_ref::<CelString>().map_or("", CelString::inner);
+    let operands = args[1].downcast_ref::<CelList>().map(CelList::inner).unwrap_or_default();
+    let text =
+        |index: usize| operands.get(index).and_then(|it| it.downcast_ref::<CelString>()).map_or("", CelString::inner);
+    let items = operands.first().and_then(|it| it.downcast_ref::<CelList>()).map_or(0, |list| list.len());
+    match method {
+        "replace" => spend_on_text(text(0).matches(text(1)).count().saturating_mul(text(2).len())),
+        "split" => spend(text(0).matches(text(1)).count()),
+        "join" => spend_on_text(items.saturating_mul(text(1).len())),
+        "distinct" => spend(items.saturating_mul(items) / 64),
+        _ => text(0).split("%.").skip(1).try_for_each(|rest| {
+            let precision = rest.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+            spend(if precision.len() > 4 { usize::MAX } else { precision.parse().unwrap_or(0) })
+        }),
+    }?;
+
+    let mut context = Context::with_env(ENV.clone());
+    let mut variables = operands.iter().enumerate().map(|(index, operand)| {
+        context.add_variable_as_val(format!("@{index}"), operand.clone_as_boxed());
+        IdedExpr { id: 0, expr: Expr::Ident(format!("@{index}")) }
+    });
+    let call = CallExpr { func_name: method.into(), target: variables.next().map(Box::new), args: variables.collect() };
+    Ok(CowVal::Owned(cel::Value::resolve_val(&IdedExpr { id: 0, expr: Expr::Call(call) }, &context)?.into_owned()))
+}

@@ -1,0 +1,140 @@
+//! One CEL expression, compiled.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use cel::Context;
+use cel::common::ast::{Expr, IdedExpr};
+use cel::common::value::CowVal;
+use cel::context::VariableResolver;
+
+use super::functions::ENV;
+use super::rewrite::{self, Mentions};
+use super::{Failure, Fields, View, budget, convert, handle};
+use crate::api::placeholder;
+use crate::diagnostic::{Origin, did_you_mean};
+use crate::value::{Data, Value};
+
+const LONGEST: usize = 16 << 10;
+const DEEPEST: i64 = 32;
+/// After this many runaway evaluations the rest fail unseen. Else a thousand clusters would each burn the budget.
+const MOST_RUNAWAYS: usize = 4;
+/// The stack that `cel` may need, and how much is added when less is left.
+const STACK_NEEDED: usize = 2 << 20;
+const STACK_ADDED: usize = 16 << 20;
+
+pub struct Program {
+    source: String,
+    tree: IdedExpr,
+    mentions: Mentions,
+    /// Set where it is no more than `a.b.c`, as most placeholders are.
+    dotted: Option<Vec<String>>,
+    runaways: AtomicUsize,
+}
+
+impl Program {
+    pub(super) fn compile(source: &str) -> Result<Self, Failure> {
+        let mut mentions = Mentions::default();
+        let mut compile = || {
+            let mut tree = parse(source)?;
+            rewrite::prepare(&mut tree, 0, &mut mentions)?;
+            Ok(tree)
+        };
+        let tree = stacker::maybe_grow(STACK_ADDED / 2, STACK_ADDED, &mut compile)
+            .map_err(|failure: Failure| failure.within(source))?;
+        Ok(Self { source: source.into(), dotted: dotted(&tree.expr), tree, mentions, runaways: AtomicUsize::new(0) })
+    }
+
+    pub fn mentions_variable(&self, name: &str) -> bool {
+        self.mentions.variables.iter().any(|it| it == name)
+    }
+
+    pub fn string_literals(&self) -> &[String] {
+        &self.mentions.strings
+    }
+
+    /// Every part of the result gets `origin`.
+    pub fn evaluate<'a>(&self, variables: &dyn Fields<'a>, origin: Origin) -> Result<Value, Failure> {
+        if let Some(text) = self.dotted.as_deref().and_then(|keys| plain_text(keys, variables)) {
+            return Ok(text.at(origin));
+        }
+        let runaway =
+            || Failure::new(format!("the expression costs more than {} steps", budget::STEPS)).within(&self.source);
+        if self.runaways.load(Ordering::Relaxed) >= MOST_RUNAWAYS {
+            return Err(runaway());
+        }
+        let (result, outcome) =
+            budget::metered(|| stacker::maybe_grow(STACK_NEEDED, STACK_ADDED, || self.run(variables, origin)));
+        if let Some(cause) = outcome.failed_read {
+            return Err(Failure::Read(cause));
+        }
+        if outcome.overspent {
+            self.runaways.fetch_add(1, Ordering::Relaxed);
+            return Err(runaway());
+        }
+        let suggest = |why: &str| match why.strip_prefix("undeclared reference to '") {
+            Some(name) => did_you_mean(name.trim_end_matches('\''), variables.keys().iter().map(|it| it.as_str())),
+            None => did_you_mean(
+                why.strip_prefix("no such key: ")?,
+                outcome.missed_in.as_ref()?.entries().map(|(key, _)| key.as_str()),
+            ),
+        };
+        result.map_err(|failure| failure.within(&self.source).explained(suggest))
+    }
+
+    fn run<'a>(&self, variables: &dyn Fields<'a>, origin: Origin) -> Result<Value, Failure> {
+        let resolver = Variables(variables);
+        let mut context = Context::with_env(ENV.clone());
+        context.set_variable_resolver(&resolver);
+        let result = cel::Value::resolve_val(&self.tree, &context)?;
+        convert::to_value(result.as_ref(), origin, 0)
+    }
+}
+
+fn parse(source: &str) -> Result<IdedExpr, Failure> {
+    if source.len() > LONGEST {
+        return Err(Failure::new(format!("the expression is longer than {} KiB", LONGEST >> 10)));
+    }
+    let mut depth = 0;
+    for (_, byte) in placeholder::outside_strings(source) {
+        depth = (depth + i64::from(b"([{".contains(&byte)) - i64::from(b")]}".contains(&byte))).max(0);
+        if depth > DEEPEST {
+            return Err(Failure::new(format!("the expression is nested deeper than {DEEPEST}")));
+        }
+    }
+    if source.trim().is_empty() {
+        return Err(Failure::new("the expression is empty"));
+    }
+    let parser = ENV.parser().enable_optional_syntax(true).max_recursion_depth(250).error_recovery_limit(1);
+    parser.parse(source).map_err(|errors| {
+        let first = errors.errors.first().map_or("", |error| error.msg.as_str());
+        // The rest is a list of every token of the grammar.
+        let why = first.split(" expecting {").next().unwrap_or(first).trim_start_matches("Syntax error: ");
+        Failure::new(format!("syntax error: {why}"))
+    })
+}
+
+fn dotted(expr: &Expr) -> Option<Vec<String>> {
+    match expr {
+        Expr::Ident(name) => Some(vec![name.clone()]),
+        Expr::Select(select) if !select.test => {
+            Some([dotted(&select.operand.expr)?, vec![select.field.clone()]].concat())
+        }
+        _ => None,
+    }
+}
+
+/// The string at a dotted name, if it is simply there. Anything else is left to `cel`.
+fn plain_text(keys: &[String], variables: &dyn Fields<'_>) -> Option<Value> {
+    let (variable, fields) = keys.split_first()?;
+    let Ok(Some(View::Value(root))) = variables.get(variable) else { return None };
+    fields.iter().try_fold(&root, |value, key| value.get(key)).filter(|it| matches!(it.data, Data::Str(_))).cloned()
+}
+
+struct Variables<'r, 'a>(&'r dyn Fields<'a>);
+
+impl VariableResolver for Variables<'_, '_> {
+    fn resolve<'b>(&'b self, name: &str) -> Option<CowVal<'b, 'b>> {
+        let view = self.0.get(name).map_err(budget::fail_read).ok()??;
+        Some(CowVal::Owned(handle::to_cel(view).ok()?))
+    }
+}

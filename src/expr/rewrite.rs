@@ -1,0 +1,145 @@
+//! Prepares a parsed expression: it unpacks handles where `cel` needs its own types, pays for its work,
+//! and walks maps in key order.
+
+use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, ListExpr, LiteralValue, operators};
+
+use super::Failure;
+use super::functions::{COSTLY, COSTLY_METHODS, LEVEL, MEMBERS, PLAIN, RANGE, WEIGHED};
+
+/// Chains such as `a + b + c` nest in the tree although they have no brackets.
+const DEEPEST_TREE: usize = 250;
+/// Compiling a regular expression is dear, so it counts as this many nodes of a loop's body.
+const REGEX_WEIGHT: usize = 800;
+const NODES_PER_STEP: usize = 4;
+
+/// These hand a value on or look at its outside, and must not evaluate the options in it.
+const LOOKING: [&str; 11] =
+    ["size", "type", "dyn", "or", "orValue", "hasValue", "value", "of", "first", "last", "@sortByAssociatedKeys"];
+const NAMESPACES: [&str; 3] = ["lists", "strings", "optional"];
+
+/// What an expression mentions.
+#[derive(Default)]
+pub struct Mentions {
+    pub variables: Vec<String>,
+    pub strings: Vec<String>,
+}
+
+/// Returns the number of nodes.
+pub fn prepare(node: &mut IdedExpr, depth: usize, mentions: &mut Mentions) -> Result<usize, Failure> {
+    if depth > DEEPEST_TREE {
+        return Err(Failure::new(format!("the expression chains more than {DEEPEST_TREE} operations")));
+    }
+    if field_of_object(&node.expr) == Some("status") {
+        mentions.variables.push("status".into());
+    }
+    let mut size = 1;
+    let mut visit = |child: &mut IdedExpr| prepare(child, depth + 1, mentions);
+    match &mut node.expr {
+        Expr::Ident(name) => mentions.variables.push(name.clone()),
+        Expr::Literal(LiteralValue::String(text)) => mentions.strings.push(text.inner().into()),
+        Expr::Literal(_) => {}
+        Expr::Select(select) => size += visit(&mut select.operand)?,
+        Expr::List(list) => {
+            for element in &mut list.elements {
+                size += visit(element)?;
+                wrap(element, WEIGHED);
+            }
+        }
+        Expr::Map(map) => {
+            for entry in &mut map.entries {
+                let EntryExpr::MapEntry(entry) = &mut entry.expr else { return Err(unsupported()) };
+                for part in [&mut entry.key, &mut entry.value] {
+                    size += visit(part)?;
+                    wrap(part, WEIGHED);
+                }
+            }
+        }
+        Expr::Comprehension(it) => {
+            let body = visit(&mut it.loop_cond)? + visit(&mut it.loop_step)?;
+            size += visit(&mut it.iter_range)? + visit(&mut it.accu_init)? + visit(&mut it.result)?;
+            let cost = literal(LiteralValue::Int(((1 + body / NODES_PER_STEP) as i64).into()));
+            it.iter_range = call(RANGE, vec![std::mem::take(&mut it.iter_range), cost]);
+        }
+        Expr::Call(it) => {
+            for operand in it.target.as_deref_mut().into_iter().chain(&mut it.args) {
+                size += visit(operand)?;
+            }
+            size += if it.func_name == "matches" { REGEX_WEIGHT } else { 0 };
+            prepare_call(it);
+        }
+        Expr::Struct(_) | Expr::Unspecified => return Err(unsupported()),
+    }
+    Ok(size)
+}
+
+fn prepare_call(it: &mut CallExpr) {
+    use operators::{
+        ADD, CONDITIONAL, EQUALS, IN, INDEX, LOGICAL_AND, LOGICAL_NOT, LOGICAL_OR, NOT_EQUALS, NOT_STRICTLY_FALSE,
+        OPT_INDEX, OPT_SELECT,
+    };
+    let is_literal = |node: &IdedExpr| matches!(node.expr, Expr::Literal(_));
+    match (it.func_name.as_str(), it.args.as_mut_slice()) {
+        (
+            CONDITIONAL | LOGICAL_AND | LOGICAL_OR | LOGICAL_NOT | NOT_STRICTLY_FALSE | INDEX | OPT_INDEX | OPT_SELECT,
+            _,
+        ) => {}
+        // No list or map equals a literal.
+        (EQUALS | NOT_EQUALS, operands) if operands.iter().any(is_literal) => {}
+        // `map` and `filter` are linear only while their step keeps the shape `@result + [item]`.
+        (ADD, operands) => {
+            operands.iter_mut().filter(|it| !matches!(it.expr, Expr::List(_))).for_each(|it| wrap(it, LEVEL))
+        }
+        (IN, [needle, haystack]) => {
+            wrap(needle, PLAIN);
+            wrap(haystack, MEMBERS);
+        }
+        (name, operands) => {
+            let wrapper = if LOOKING.contains(&name) { WEIGHED } else { PLAIN };
+            let target = it
+                .target
+                .as_deref_mut()
+                .filter(|it| !matches!(&it.expr, Expr::Ident(name) if NAMESPACES.contains(&name.as_str())));
+            target.into_iter().chain(operands).for_each(|it| wrap(it, wrapper));
+        }
+    }
+    if let Some(target) = it.target.take_if(|_| COSTLY_METHODS.contains(&it.func_name.as_str())) {
+        let operands = std::iter::once(*target).chain(it.args.drain(..)).collect();
+        let method = std::mem::replace(&mut it.func_name, COSTLY.into());
+        it.args = vec![
+            literal(LiteralValue::String(method.into())),
+            IdedExpr { id: 0, expr: Expr::List(ListExpr::new(operands)) },
+        ];
+    }
+}
+
+/// Literals, and the variables that macros make, need no wrapper.
+fn wrap(node: &mut IdedExpr, function: &str) {
+    if !matches!(&node.expr, Expr::Literal(_)) && !matches!(&node.expr, Expr::Ident(name) if name.starts_with('@')) {
+        *node = call(function, vec![std::mem::take(node)]);
+    }
+}
+
+fn call(function: &str, args: Vec<IdedExpr>) -> IdedExpr {
+    IdedExpr { id: 0, expr: Expr::Call(CallExpr { func_name: function.into(), target: None, args }) }
+}
+
+fn literal(value: LiteralValue) -> IdedExpr {
+    IdedExpr { id: 0, expr: Expr::Literal(value) }
+}
+
+/// The field that `object.x`, `object.?x` or `object["x"]` reads.
+fn field_of_object(expr: &Expr) -> Option<&str> {
+    let (operand, field) = match expr {
+        Expr::Select(select) => (&*select.operand, select.field.as_str()),
+        Expr::Call(CallExpr { args, .. }) => match args.as_slice() {
+            [operand, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }] => (operand, field.inner()),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    matches!(&operand.expr, Expr::Ident(name) if name == "object").then_some(field)
+}
+
+fn unsupported() -> Failure {
+    Failure::new("there are no message types to construct")
+}

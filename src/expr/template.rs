@@ -1,0 +1,113 @@
+//! An option's `expression`: YAML with placeholders.
+//!
+//! The YAML is parsed with a marker in place of each placeholder, and results go into the parsed tree.
+//! So no result can alter the YAML around it.
+
+use super::text::{Interpolation, Part};
+use super::{Engine, Failure, Fields};
+use crate::api::placeholder::{self, Piece};
+use crate::diagnostic::{FileId, Origin};
+use crate::value::yaml::{self, scalar};
+use crate::value::{Data, Map, Value};
+
+/// Noncharacters, which Unicode keeps for a program's own use. A marker is an index between two of the first.
+const MARK: char = '\u{FDD0}';
+const BARE: char = '\u{FDD1}';
+
+pub enum Template {
+    Fixed(Data),
+    /// Quoted, or a block: it stays a string.
+    Text(Interpolation),
+    /// It is typed after substitution.
+    Bare(Interpolation),
+    List(Vec<Template>),
+    Map(Vec<(Interpolation, Template)>),
+}
+
+impl Template {
+    pub(super) fn compile(text: &str, engine: &Engine) -> Result<Self, Failure> {
+        if text.contains([MARK, BARE]) {
+            return Err(Failure::new("the expression holds a Unicode noncharacter"));
+        }
+        let (mut marked, mut placeholders) = (String::new(), Vec::new());
+        for piece in placeholder::split(text)? {
+            match piece {
+                Piece::Text(text) => marked.push_str(text),
+                Piece::Placeholder(cel) => {
+                    marked.push_str(&format!("{MARK}{}{MARK}", placeholders.len()));
+                    placeholders.push(cel);
+                }
+            }
+        }
+        let typed = |text: &str| {
+            if text.contains(MARK) { Data::Str(format!("{BARE}{text}").into()) } else { scalar::typed(text) }
+        };
+        let documents = yaml::parse_typed_by(&marked, FileId::NONE, typed)
+            .map_err(|error| Failure::new(error.sentence().replace([MARK, BARE], "")))?;
+        match documents.as_slice() {
+            [] if text.trim().is_empty() => Err(Failure::new("the expression is empty")),
+            [] => Ok(Self::Fixed(Data::Null)),
+            [document] => Self::of(document, &placeholders, engine),
+            _ => Err(Failure::new("the expression holds more than one YAML document")),
+        }
+    }
+
+    fn of(value: &Value, placeholders: &[&str], engine: &Engine) -> Result<Self, Failure> {
+        let interpolation = |text: &str| {
+            let part = |(position, piece): (usize, &str)| match piece
+                .parse()
+                .ok()
+                .and_then(|index: usize| placeholders.get(index))
+            {
+                Some(cel) if position % 2 == 1 => engine.program(cel).map(Part::Placeholder),
+                _ => Ok(Part::Text(piece.into())),
+            };
+            let pieces = text.trim_start_matches(BARE).split(MARK).enumerate().filter(|(_, piece)| !piece.is_empty());
+            pieces.map(part).collect::<Result<_, _>>().map(Interpolation)
+        };
+        let child = |value| Self::of(value, placeholders, engine);
+        Ok(match &value.data {
+            Data::Str(text) if text.starts_with(BARE) => Self::Bare(interpolation(text)?),
+            Data::Str(text) if text.contains(MARK) => Self::Text(interpolation(text)?),
+            Data::List(items) => Self::List(items.iter().map(child).collect::<Result<_, _>>()?),
+            Data::Map(entries) => Self::Map(
+                entries
+                    .iter()
+                    .map(|(key, it)| Ok((interpolation(key)?, child(it)?)))
+                    .collect::<Result<_, Failure>>()?,
+            ),
+            other => Self::Fixed(other.clone()),
+        })
+    }
+
+    /// Every part of the result gets `origin`.
+    pub fn evaluate(&self, variables: &dyn Fields<'_>, origin: Origin) -> Result<Value, Failure> {
+        let value: Value = match self {
+            Self::Fixed(data) => Value::new(data.clone(), origin),
+            Self::Text(text) => text.text(variables)?.into(),
+            Self::Bare(text) => {
+                let result = match text.0.as_slice() {
+                    [Part::Placeholder(only)] => only.evaluate(variables, origin)?,
+                    _ => text.text(variables)?.into(),
+                };
+                let typed = result
+                    .as_str()
+                    .map(scalar::typed)
+                    .filter(|data| !matches!(data, Data::Float(it) if !it.is_finite()));
+                typed.map_or(result, |data| Value::new(data, origin))
+            }
+            Self::List(items) => items.iter().map(|item| item.evaluate(variables, origin)).collect::<Result<_, _>>()?,
+            Self::Map(entries) => {
+                let mut map = Map::default();
+                for (key, value) in entries {
+                    let key = key.text(variables)?;
+                    if map.insert(key.as_str().into(), value.evaluate(variables, origin)?).is_some() {
+                        return Err(Failure::new(format!("the key `{key}` stands twice in the result")));
+                    }
+                }
+                map.into()
+            }
+        };
+        Ok(value.at(origin))
+    }
+}

@@ -1,0 +1,63 @@
+//! Text with placeholders, such as a path or the name of a referenced Plugin.
+
+use std::sync::Arc;
+
+use super::{Engine, Failure, Fields, Program};
+use crate::api::placeholder::{self, Piece};
+use crate::diagnostic::Origin;
+use crate::value::Value;
+use crate::value::yaml::scalar;
+
+const LONGEST_RESULT: usize = 32 << 20;
+
+pub(super) enum Part {
+    Text(String),
+    Placeholder(Arc<Program>),
+}
+
+pub struct Interpolation(pub(super) Vec<Part>);
+
+impl Interpolation {
+    pub(super) fn compile(text: &str, engine: &Engine) -> Result<Self, Failure> {
+        let part = |piece| match piece {
+            Piece::Text(text) => Ok(Part::Text(text.into())),
+            Piece::Placeholder(cel) => engine.program(cel).map(Part::Placeholder),
+        };
+        placeholder::split(text)?.into_iter().map(part).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn mentions_variable(&self, name: &str) -> bool {
+        self.0.iter().any(|part| matches!(part, Part::Placeholder(program) if program.mentions_variable(name)))
+    }
+
+    pub fn text(&self, variables: &dyn Fields<'_>) -> Result<String, Failure> {
+        self.text_by(variables, |text, inserted| text.push_str(inserted))
+    }
+
+    /// `insert` adds the result of a placeholder to the text so far.
+    pub fn text_by(
+        &self,
+        variables: &dyn Fields<'_>,
+        mut insert: impl FnMut(&mut String, &str),
+    ) -> Result<String, Failure> {
+        let mut text = String::with_capacity(64);
+        for part in &self.0 {
+            match part {
+                Part::Text(literal) => text.push_str(literal),
+                Part::Placeholder(program) => match program.evaluate(variables, Origin::NONE)? {
+                    value if value.as_str().is_some() => insert(&mut text, value.as_str().unwrap_or_default()),
+                    value => insert(&mut text, &as_text(&value)),
+                },
+            }
+            if text.len() > LONGEST_RESULT {
+                return Err(Failure::new(format!("the result is longer than {} MiB", LONGEST_RESULT >> 20)));
+            }
+        }
+        Ok(text)
+    }
+}
+
+/// Within a text, a list or map stands as JSON.
+fn as_text(value: &Value) -> String {
+    scalar::as_text(&value.data).unwrap_or_else(|| value.to_json_text())
+}

@@ -1,0 +1,152 @@
+//! Finds and reads the files that layers name, each once and only when it is needed.
+
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use foldhash::fast::RandomState;
+
+use super::{Keys, Secrecy, Variables, parse_values};
+use crate::api::files::FileRef;
+use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
+use crate::expr::Engine;
+use crate::load::Fleet;
+use crate::repo::{self, ReadError};
+use crate::value::Value;
+
+/// `None` where the file does not exist.
+type Read = Option<Result<Arc<[Value]>, Diagnostic>>;
+
+pub struct Files {
+    fleet: Arc<Fleet>,
+    pub engine: Engine,
+    /// Without them, an encrypted leaf stays opaque.
+    keys: Option<Arc<dyn Keys>>,
+    plain: DashMap<String, Read, RandomState>,
+    secret: DashMap<String, Read, RandomState>,
+    globs: DashMap<String, Arc<[String]>, RandomState>,
+}
+
+impl Files {
+    pub fn new(fleet: Arc<Fleet>, keys: Option<Arc<dyn Keys>>) -> Self {
+        Self {
+            fleet,
+            keys,
+            engine: Engine::default(),
+            plain: DashMap::default(),
+            secret: DashMap::default(),
+            globs: DashMap::default(),
+        }
+    }
+
+    /// The documents of all that the entries name, in the order in which they merge.
+    pub fn documents(&self, entries: &[FileRef], variables: &Variables<'_>, problems: &mut Diagnostics) -> Vec<Value> {
+        let mut documents = Vec::new();
+        for entry in entries {
+            let Some(paths) = problems.ok(self.paths(entry, variables)) else { continue };
+            let mut found = paths.iter().filter_map(|path| self.read(path, entry)).peekable();
+            if found.peek().is_none() && !entry.optional && !entry.has_placeholder {
+                problems.push(self.missing(entry));
+            }
+            for file in found {
+                documents.extend(problems.ok(file).iter().flat_map(|it| it.iter().cloned()));
+            }
+        }
+        documents
+    }
+
+    fn paths(&self, entry: &FileRef, variables: &Variables<'_>) -> Result<Arc<[String]>, Diagnostic> {
+        let Some(relative) = self.substituted(entry, variables)? else { return Ok(Arc::default()) };
+        let unreadable = |error: ReadError| error.diagnostic(&relative).at(entry.origin);
+        if !entry.has_wildcard {
+            return Ok(Arc::new([repo::join(&entry.folder, &relative).map_err(unreadable)?]));
+        }
+        let glob = repo::join(&globset::escape(&entry.folder), &relative).map_err(unreadable)?;
+        if let Some(known) = self.globs.get(&glob) {
+            return Ok(known.clone());
+        }
+        let paths = repo::expand(&*self.fleet.repo, &glob).map_err(unreadable)?;
+        Ok(self.globs.entry(glob).or_insert(paths.into()).clone())
+    }
+
+    /// `None` where a placeholder has nothing to say, so that `a/${…}/b` never comes to mean `a/b`.
+    fn substituted(&self, entry: &FileRef, variables: &Variables<'_>) -> Result<Option<String>, Diagnostic> {
+        let substitute = || {
+            let path = self.engine.interpolation(&entry.written)?;
+            if variables.cluster.is_none() && path.mentions_variable("cluster") {
+                return Ok(None);
+            }
+            let mut is_blank = false;
+            let text = path.text_by(variables, |text, inserted| {
+                is_blank |= inserted.is_empty() && (text.is_empty() || text.ends_with('/'));
+                if entry.has_wildcard { text.push_str(&globset::escape(inserted)) } else { text.push_str(inserted) }
+            })?;
+            Ok((!is_blank).then_some(text))
+        };
+        substitute().map_err(|failure: crate::expr::Failure| {
+            let headline = Diagnostic::error("expression-failed", format!("the path `{}` cannot be evaluated", entry.written));
+            failure.diagnostic(headline.help("narrow the layer's `clusterSelector`, or give a fallback, as in `${cluster.labels.?region.orValue('none')}`"), entry.origin)
+        })
+    }
+
+    fn read(&self, path: &str, entry: &FileRef) -> Read {
+        let (cache, secrecy) = if entry.secret {
+            (&self.secret, Secrecy::Secret(self.keys.as_deref()))
+        } else {
+            (&self.plain, Secrecy::Plain)
+        };
+        if let Some(known) = cache.get(path) {
+            return known.clone();
+        }
+        let read = match self.fleet.repo.read(path) {
+            Ok(bytes) => Some(parse_values(path, &bytes, secrecy, &self.fleet.sources).map(Arc::from)),
+            Err(ReadError::Missing) => None,
+            // Not kept, because its place is the entry's.
+            Err(error) => return Some(Err(error.diagnostic(path).at(entry.origin))),
+        };
+        cache.entry(path.into()).or_insert(read).clone()
+    }
+
+    fn missing(&self, entry: &FileRef) -> Diagnostic {
+        let beside = self.fleet.repo.list(repo::parent(&entry.fits)).unwrap_or_default();
+        let name = entry.fits.rsplit('/').next().unwrap_or_default();
+        Diagnostic::error("missing-file", format!("`{}` matches no file", entry.written))
+            .at(entry.origin)
+            .help(
+                "a path is relative to the file that names it; write `{path: …, optional: true}` if it may be missing",
+            )
+            .help_if(did_you_mean(name, beside.iter().map(|it| it.name.as_str())))
+    }
+
+    /// Warns of each file that fits a path with placeholders and was never read. Call it once every stream is rendered.
+    pub fn unused(&self) -> Diagnostics {
+        let mut problems = Diagnostics::default();
+        for entry in self.fleet.files().filter(|entry| entry.has_placeholder) {
+            let fitting = repo::expand(&*self.fleet.repo, &entry.fits)
+                .map_err(|error| error.diagnostic(&entry.written).at(entry.origin));
+            for path in problems
+                .ok(fitting)
+                .unwrap_or_default()
+                .iter()
+                .filter(|path| !self.plain.contains_key(*path) && !self.secret.contains_key(*path))
+            {
+                let mut parts = path.split('/').map(|part| part.rsplit_once('.').map_or(part, |(stem, _)| stem));
+                let cluster = parts.find_map(|part| {
+                    self.fleet.inventory.position(part).map_or_else(|| self.fleet.inventory.suggest(part), |_| None)
+                });
+                let warning = Diagnostic::warning(
+                    "unused-file",
+                    format!("no plugin uses `{path}`, although it fits a layer's path"),
+                )
+                .in_file(path);
+                problems.push(
+                    warning
+                        .also(entry.origin, "this path")
+                        .help("is a cluster or preset in its path mistyped, or gone?")
+                        .help_if(cluster)
+                        .of_absence(),
+                );
+            }
+        }
+        problems
+    }
+}

@@ -1,0 +1,134 @@
+//! Replaces the stand-ins of a draft with the values of their options.
+
+use std::sync::Arc;
+
+use super::draft::{Draft, overwritten};
+use super::trail::{self, Link};
+use super::{Plugin, Resolver};
+use crate::api::option::Setting;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::value::decode::Located;
+use crate::value::{Data, Edit, Map, Pending, Text, Value};
+
+#[derive(Default)]
+pub struct Computed {
+    /// `None` where an optional reference found nothing, or a preset view leaves a reference unresolved.
+    pub value: Option<Value>,
+    /// The names of the Plugins or presets that it read.
+    pub reads: Vec<Text>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Resolver {
+    /// The value with nothing pending in it. Every option that fails is reported, and left out.
+    pub(super) fn force(
+        &self,
+        plugin: &Arc<Plugin>,
+        draft: &Draft,
+        value: &Value,
+        problems: &mut Diagnostics,
+    ) -> Option<Value> {
+        if draft.slots.is_empty() || !value.any(&mut |it| matches!(it.data, Data::Pending(_))) {
+            return Some(value.clone());
+        }
+        let forced: Value = match &value.data {
+            Data::Pending(pending) => {
+                return self
+                    .settle(plugin, draft, pending, problems)
+                    .and_then(|it| self.force(plugin, draft, &it, problems));
+            }
+            Data::List(items) => {
+                items.iter().map(|it| self.force(plugin, draft, it, problems).unwrap_or_default()).collect()
+            }
+            _ => {
+                let entries: Map = value
+                    .entries()
+                    .filter_map(|(key, it)| Some((key.clone(), self.force(plugin, draft, it, problems)?)))
+                    .collect();
+                // The map was only the way to options that turned out to have no value.
+                Value::unless_empty(entries)?
+            }
+        };
+        Some(forced.at(value.origin))
+    }
+
+    /// The value of one stand-in, with the edits that waited for it. Those may have put other stand-ins into it.
+    pub(super) fn settle(
+        &self,
+        plugin: &Arc<Plugin>,
+        draft: &Draft,
+        pending: &Pending,
+        problems: &mut Diagnostics,
+    ) -> Option<Value> {
+        let computed = problems.ok(self.computed(plugin, draft, pending.option))?;
+        problems.extend(computed.warnings.iter().cloned());
+        let slot = &draft.slots[pending.option];
+        let is_withheld = plugin.is_preset_view && slot.setting.reference.is_some();
+        let mut value = computed.value.clone().or_else(|| slot.fallback.clone().filter(|_| !is_withheld));
+        for edit in &pending.then {
+            if let (Edit::Set(path, new), Some(current)) = (edit, &computed.value) {
+                let defaults = plugin
+                    .blueprint
+                    .definition
+                    .iter()
+                    .flat_map(|it| &it.spec.options)
+                    .filter_map(|it| it.default.as_ref());
+                let lost = current.find(path).filter(|old| *old != new);
+                problems.extend(lost.and_then(|old| {
+                    Some(overwritten(defaults.into_iter().find(|it| it.origin == new.origin)?, old.origin))
+                }));
+            }
+            if value.is_some() || !matches!(edit, Edit::Unset(_)) {
+                value.get_or_insert_default().apply(edit, problems);
+            }
+        }
+        value
+    }
+
+    /// Memoised. Two threads may both compute it, and get the same.
+    fn computed(&self, plugin: &Arc<Plugin>, draft: &Draft, option: usize) -> Result<Arc<Computed>, Diagnostic> {
+        let slot = &draft.slots[option];
+        if let Some(known) = slot.result.get() {
+            return known.clone();
+        }
+        let link = Link { plugin: plugin.clone(), option: Some((option, slot.setting.clone())) };
+        let result = trail::follow(link, || {
+            self.compute(plugin, &slot.setting).map_err(|error| error.on_cluster(plugin.cluster_name()))
+        })?;
+        slot.result.get_or_init(|| result.map(Arc::new)).clone()
+    }
+
+    fn compute(&self, plugin: &Arc<Plugin>, setting: &Setting) -> Result<Computed, Diagnostic> {
+        let own = setting
+            .expression
+            .as_ref()
+            .map(|it| self.expression(plugin, setting, it))
+            .transpose()?
+            .or_else(|| setting.fixed.clone());
+        match setting.reference.as_ref().filter(|_| !plugin.is_preset_view) {
+            None => Ok(Computed { value: own, ..Computed::default() }),
+            Some(reference) if self.fleet.config.features.integration_enabled => {
+                self.reference(plugin, setting, reference, own)
+            }
+            Some(_) => Err(switched_off(setting, "valueFrom.ref", "integrationEnabled")),
+        }
+    }
+
+    fn expression(&self, plugin: &Plugin, setting: &Setting, text: &Located<String>) -> Result<Value, Diagnostic> {
+        if !self.fleet.config.features.expression_evaluation_enabled {
+            return Err(switched_off(setting, "expression", "expressionEvaluationEnabled"));
+        }
+        let evaluated =
+            self.files.engine.template(text).and_then(|it| it.evaluate(&plugin.variables(&self.fleet), setting.origin));
+        evaluated.map_err(|failure| {
+            let headline = format!("{} cannot evaluate its option `{}`", plugin.preset_name(), setting.name);
+            failure.diagnostic(Diagnostic::error("expression-failed", headline), text.origin)
+        })
+    }
+}
+
+fn switched_off(setting: &Setting, field: &str, feature: &str) -> Diagnostic {
+    Diagnostic::error("feature-disabled", format!("option {} has {field} but {feature} is disabled", setting.name))
+        .at(setting.origin.key())
+        .help(format!("set `spec.features.{feature}: true` in the Fleet"))
+}

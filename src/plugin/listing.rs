@@ -1,0 +1,108 @@
+//! `optionValues`, as a view of the values: each written or declared name, then one option for each leaf that remains.
+
+use foldhash::HashSet;
+
+use super::draft::Draft;
+use super::{Plugin, Resolved};
+use crate::diagnostic::Origin;
+use crate::layer::Change;
+use crate::value::{Data, Edit, Path, Step, Text, Value};
+
+pub struct Listed {
+    pub name: Text,
+    pub path: Path,
+}
+
+impl Draft {
+    /// It evaluates nothing, so it also lists the names under a computed option that may turn out to have no value.
+    pub fn listed(&self, plugin: &Plugin) -> &[Listed] {
+        self.listing.get_or_init(|| self.listing_of(plugin, &self.tree))
+    }
+
+    fn listing_of(&self, plugin: &Plugin, tree: &Value) -> Vec<Listed> {
+        let declared =
+            plugin.blueprint.definition.iter().flat_map(|it| &it.spec.options).map(|it| (&it.name, &it.path));
+        let mut walk = Walk { named: HashSet::default(), trail: Vec::new(), listed: Vec::new() };
+        for (name, path) in self.settings().map(|it| (&it.name, &it.path)).chain(declared) {
+            if may_hold(tree, path) && walk.named.insert(path) {
+                walk.listed.push(Listed { name: name.into(), path: path.clone() });
+            }
+        }
+        walk.remaining(tree);
+        let Walk { named, mut listed, .. } = walk;
+
+        // A secret inside a listed value is left out of it, so it needs an option of its own, after that one.
+        for (path, _) in tree.secrets() {
+            let own = listed.iter().position(|it| it.path == path);
+            let is_inside_a_later_one = |at: usize| listed[at + 1..].iter().any(|it| path.starts_with(&it.path));
+            if !named.contains(&*path) && own.is_none() || own.is_some_and(is_inside_a_later_one) {
+                let option = own.map_or_else(|| Listed { name: path.to_string().into(), path }, |at| listed.remove(at));
+                listed.push(option);
+            }
+        }
+        listed
+    }
+}
+
+impl Resolved<'_> {
+    pub fn options(&self) -> Vec<Listed> {
+        self.draft.listing_of(self.plugin, &self.values)
+    }
+
+    /// Whether a layer, and no option of the preset or the definition, wrote what has this origin.
+    pub fn is_from_a_layer(&self, origin: Origin) -> bool {
+        let holds = |value: &Value| value.any(&mut |it| it.origin == origin);
+        self.draft.changes.iter().any(|change| match change {
+            Change::Edit(Edit::Set(_, value) | Edit::Merge(value) | Edit::Append(_, value)) => holds(value),
+            Change::Edit(Edit::Unset(_)) => false,
+            Change::Option(setting) => setting.origin == origin || setting.fixed.as_ref().is_some_and(holds),
+        })
+    }
+}
+
+fn may_hold(tree: &Value, path: &[Step]) -> bool {
+    let Some((step, rest)) = path.split_first() else { return true };
+    matches!(tree.data, Data::Pending(_)) || tree.child(step).is_some_and(|child| may_hold(child, rest))
+}
+
+struct Walk<'a> {
+    named: HashSet<&'a [Step]>,
+    trail: Vec<Step>,
+    listed: Vec<Listed>,
+}
+
+impl Walk<'_> {
+    fn remaining(&mut self, map: &Value) {
+        for (key, value) in map.entries() {
+            self.trail.push(Step::Key(key.clone()));
+            // No path can name an empty key, so a map with one is a leaf.
+            let is_branch = value.as_map().is_some_and(|entries| !entries.is_empty() && !entries.contains_key(""));
+            if is_branch && !self.named.contains(self.trail.as_slice()) {
+                self.remaining(value);
+            } else if !self.is_covered(value) {
+                let path = Path::from(self.trail.as_slice());
+                self.listed.push(Listed { name: path.to_string().into(), path });
+            }
+            self.trail.pop();
+        }
+    }
+
+    /// Whether names such as `a[0].b` and `a[1].b` already say all of a value.
+    fn is_covered(&mut self, value: &Value) -> bool {
+        if self.named.contains(self.trail.as_slice()) {
+            return true;
+        }
+        let items = value.as_list().unwrap_or_default();
+        let is_padding = |(index, item): &(usize, &Value)| item.is_null() && index + 1 < items.len();
+        let listed =
+            items.iter().enumerate().filter(|it| !is_padding(it)).map(|(index, item)| (Step::Index(index), item));
+        let mut children = listed.chain(value.entries().map(|(key, child)| (Step::Key(key.clone()), child))).peekable();
+        children.peek().is_some()
+            && children.all(|(step, child)| {
+                self.trail.push(step);
+                let covered = self.is_covered(child);
+                self.trail.pop();
+                covered
+            })
+    }
+}

@@ -1,0 +1,217 @@
+//! `valueFrom.ref`: finds the referenced objects, and collects what the expression reads from them.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::evaluate::Computed;
+use super::seen::Seen;
+use super::{Plugin, Resolver};
+use crate::api::option::{RefKind, Reference, Setting};
+use crate::diagnostic::{Diagnostic, Origin, closest, did_you_mean, listed};
+use crate::expr::{Failure, Program};
+use crate::kubernetes::Selector;
+use crate::value::Value;
+use crate::value::decode::Located;
+
+struct Lookup<'a> {
+    resolver: &'a Resolver,
+    reader: &'a Arc<Plugin>,
+    setting: &'a Setting,
+    reference: &'a Reference,
+}
+
+impl Resolver {
+    /// `own` is the option's own value, which goes in front.
+    pub(super) fn reference(
+        &self,
+        reader: &Arc<Plugin>,
+        setting: &Setting,
+        reference: &Reference,
+        own: Option<Value>,
+    ) -> Result<Computed, Diagnostic> {
+        let lookup = Lookup { resolver: self, reader, setting, reference };
+        let program = self
+            .files
+            .engine
+            .reference(&reference.expression)
+            .map_err(|it| lookup.failed(it, reference.expression.origin))?;
+        let is_selector = reference.selector.is_some();
+        let needs_status = reference.kind == RefKind::Plugin && program.mentions_variable("status");
+        let (mut results, mut reads, mut unobserved) = (Vec::new(), Vec::new(), Vec::new());
+        for target in lookup.targets()?.iter() {
+            let name = if target.is_preset_view { target.preset_name() } else { &target.name };
+            if needs_status && target.status().is_none() && (is_selector || reference.optional) {
+                unobserved.push(target.name.clone());
+                continue;
+            }
+            results.push(lookup.read(&program, target, name)?);
+            reads.push(name.into());
+        }
+
+        let value = match (own, results.as_slice()) {
+            (own @ Some(_), []) if reference.optional => own,
+            (None, []) if !is_selector => None,
+            (None, [only]) if !is_selector && only.as_list().is_none() => Some(only.clone()),
+            (own, results) => {
+                let items = own.iter().chain(results).flat_map(|it| it.as_list().unwrap_or(std::slice::from_ref(it)));
+                let distinct: IndexSet<&Value, foldhash::fast::RandomState> = items.collect();
+                Some(Value::from_iter(distinct.into_iter().cloned()).at(setting.origin))
+            }
+        };
+        let warnings =
+            (is_selector && !unobserved.is_empty()).then(|| lookup.skipped(&unobserved)).into_iter().collect();
+        Ok(Computed { value, reads, warnings })
+    }
+}
+
+impl Lookup<'_> {
+    /// Empty only where the reference is optional.
+    fn targets(&self) -> Result<Arc<[Arc<Plugin>]>, Diagnostic> {
+        let (roster, namespace) = (&self.resolver.roster, self.reader.namespace());
+        let kind = if self.reference.kind == RefKind::Plugin { "Plugin" } else { "PluginPreset" };
+        let presets = || roster.presets.iter().map(|(preset, _)| preset).filter(|it| it.maker.namespace() == namespace);
+        let is_enough = |found: &Arc<[_]>| self.reference.optional || !found.is_empty();
+        let absent = |why: String, origin: Origin| {
+            self.headline(None).label(why).at(origin).caused_by(self.cause("absent")).of_absence()
+        };
+
+        if let Some(written) = &self.reference.name {
+            let name = self.substituted(written, written.origin)?;
+            let found: Arc<[_]> = match self.reference.kind {
+                RefKind::Plugin => roster.find(namespace, &name).cloned().into_iter().collect(),
+                RefKind::PluginPreset => {
+                    roster.preset(namespace, &name).map(|it| roster.preset_view(it, self.reader)).into_iter().collect()
+                }
+            };
+            return Some(found).filter(is_enough).ok_or_else(|| {
+                let help = match self.reference.kind {
+                    RefKind::Plugin => roster.suggest_plugin(&name),
+                    _ if roster.find(namespace, &name).is_some() => Some("it is a Plugin; add `kind: Plugin`".into()),
+                    _ => did_you_mean(&name, presets().map(|it| it.maker.name())),
+                };
+                absent(format!("failed to get {kind} {name}: not found in the namespace {namespace}"), written.origin)
+                    .help_if(help)
+            });
+        }
+
+        let written = self.reference.selector.clone().unwrap_or_default();
+        let selector = self.selector(&written)?;
+        let clusters = self.reference.cluster_selector.as_ref().map(|it| self.selector(it)).transpose()?;
+        let found = match self.reference.kind {
+            RefKind::Plugin => roster.select(namespace, selector.clone(), clusters.clone()),
+            RefKind::PluginPreset => presets()
+                .filter(|it| selector.matches(it.maker.labels()))
+                .map(|it| roster.preset_view(it, self.reader))
+                .collect(),
+        };
+        Some(found).filter(is_enough).ok_or_else(|| {
+            let narrowed = clusters.map(|it| format!(" on clusters matching {it}")).unwrap_or_default();
+            absent(format!("no {kind}s found matching selector {selector}{narrowed}"), written.origin.key())
+                .help("add `optional: true` if there may be none")
+        })
+    }
+
+    fn substituted(&self, text: &str, origin: Origin) -> Result<String, Diagnostic> {
+        if !text.contains("${") {
+            return Ok(text.into());
+        }
+        let variables = self.reader.variables(&self.resolver.fleet);
+        self.resolver
+            .files
+            .engine
+            .interpolation(text)
+            .and_then(|it| it.text(&variables))
+            .map_err(|failure| self.failed(failure, origin))
+    }
+
+    fn selector(&self, written: &Located<Selector>) -> Result<Selector, Diagnostic> {
+        let mut selector = written.it.clone();
+        for value in selector.values_mut() {
+            *value = self.substituted(value, written.origin)?;
+        }
+        Ok(selector)
+    }
+
+    fn read(&self, program: &Program, target: &Arc<Plugin>, name: &str) -> Result<Value, Diagnostic> {
+        let seen = Seen::new(self.resolver, target, self.reader, self.setting);
+        program.evaluate(&seen.variables(), self.setting.origin).map_err(|mut failure| {
+            let mut headline = self.headline(Some(name));
+            if let Failure::Own { why, help, .. } = &mut failure {
+                headline = headline.caused_by(self.cause(why));
+                let better = advice(why, program, target, &seen);
+                *help = help.take().or(better);
+                let withheld = if why == "no such key: value" { seen.options(false) } else { Vec::new() };
+                if !withheld.is_empty() {
+                    *why = format!("{why} (options with no plain value to read: {})", listed(&withheld));
+                }
+            }
+            failure.diagnostic(headline, self.reference.expression.origin)
+        })
+    }
+
+    fn headline(&self, target: Option<&str>) -> Diagnostic {
+        let from = target.map(|name| format!(" from {name}")).unwrap_or_default();
+        Diagnostic::error(
+            "ref-failed",
+            format!("{} cannot read its option `{}`{from}", self.reader.preset_name(), self.setting.name),
+        )
+    }
+
+    fn failed(&self, failure: Failure, origin: Origin) -> Diagnostic {
+        failure.diagnostic(self.headline(None), origin)
+    }
+
+    /// The same on every cluster, although the names in the message differ.
+    fn cause(&self, why: &str) -> String {
+        format!("{} {why}", self.reader.preset_name())
+    }
+
+    fn skipped(&self, names: &[impl AsRef<str>]) -> Diagnostic {
+        let message = format!(
+            "the option `{}` of {} leaves out what has no observed status yet: {}",
+            self.setting.name,
+            self.reader.preset_name(),
+            listed(names)
+        );
+        Diagnostic::warning("status-not-observed", message)
+            .at(self.reference.expression.origin)
+            .help("once they are deployed, run `fleetloom observe` and commit `observed/`")
+    }
+}
+
+fn advice(why: &str, program: &Program, target: &Plugin, seen: &Arc<Seen<'_>>) -> Option<String> {
+    if program.mentions_variable("status") && target.status().is_none() {
+        return Some(match target.is_preset_view {
+            true => "a preset has no status to read; use `kind: Plugin`".into(),
+            false => format!(
+                "{} has no status in `observed/`; run `fleetloom observe`, or add `optional: true`",
+                target.name
+            ),
+        });
+    }
+    if why == "no such key: value" {
+        return Some(
+            "no reference can read a secret; to read what a preset takes from a reference, use `kind: Plugin`".into(),
+        );
+    }
+    let options = if why.starts_with("index out of bounds") { seen.options(true) } else { return None };
+    let mut wanted = program.string_literals().iter().filter(|it| !options.contains(it));
+    let name = target.preset_name();
+    let meant = wanted.clone().find_map(|it| closest(it, options.iter().map(String::as_str)));
+    let has_default = |wanted: &String| {
+        target
+            .blueprint
+            .definition
+            .iter()
+            .flat_map(|it| &it.spec.options)
+            .any(|it| it.name == *wanted && it.default.is_some())
+    };
+    match meant {
+        _ if target.is_preset_view && wanted.clone().any(has_default) => {
+            Some(format!("{name} does not set that option, and only `kind: Plugin` sees a definition's defaults"))
+        }
+        Some(meant) => Some(format!("{name} has no option of that name; did you mean `{meant}`?")),
+        None => wanted.next().map(|wanted| format!("{name} has no option `{wanted}`")),
+    }
+}

@@ -1,0 +1,131 @@
+//! Checks a plugin's values against its definition, and its names against the other plugins'.
+
+use std::sync::Arc;
+
+use super::{Plugin, Roster};
+use crate::api::definition::{Declared, OptionType};
+use crate::diagnostic::{Diagnostic, Diagnostics, Sources};
+use crate::kubernetes::names::Rule;
+use crate::value::{Data, Value};
+
+const VAULT_PREFIX: &str = "vault+kvv2:///";
+
+/// Where an option has failed the values are `incomplete`, and what is missing from them proves nothing.
+pub fn values(plugin: &Plugin, values: &Value, incomplete: bool, sources: &Sources, problems: &mut Diagnostics) {
+    for declared in plugin.blueprint.definition.iter().flat_map(|it| &it.spec.options) {
+        let found = declared
+            .path
+            .iter()
+            .try_fold(values, |value, step| if value.as_secret().is_some() { Some(value) } else { value.child(step) });
+        match found.filter(|it| !it.is_null()) {
+            Some(value) => {
+                let Some(why) = misfit(declared, value) else { continue };
+                if declared.kind == OptionType::Secret {
+                    sources.conceal(value.origin.file(), value.origin.key().offset()..=value.origin.offset());
+                }
+                let error = Diagnostic::error(
+                    "option-mismatch",
+                    format!("the option `{}` of {} {why}", declared.name, plugin.preset_name()),
+                );
+                let help = (declared.kind == OptionType::Secret)
+                    .then(|| "use `valueFrom.secret`, or a layer's `secretFiles`".into());
+                problems.push(error.at(value.origin).also(declared.origin, "declared here").help_if(help));
+            }
+            None if declared.required && !incomplete => {
+                let error = Diagnostic::error(
+                    "option-required",
+                    format!("{} does not set the required option `{}`", plugin.preset_name(), declared.name),
+                );
+                problems.push(error.at(plugin.origin()).also(declared.origin, "declared here"));
+            }
+            None => {}
+        }
+    }
+}
+
+/// It never quotes the value. A secret fits any type, so that `check` without a key agrees with `render`.
+fn misfit(declared: &Declared, value: &Value) -> Option<String> {
+    let (fits, wanted) = match (declared.kind, &value.data) {
+        (_, Data::Secret(_)) => return None,
+        (OptionType::Secret, _) => {
+            return value
+                .as_str()
+                .is_none_or(|it| !it.starts_with(VAULT_PREFIX))
+                .then(|| format!("is a secret, and takes no plain value but one that starts with `{VAULT_PREFIX}`"));
+        }
+        (OptionType::String, data) => (matches!(data, Data::Str(_)), "a string"),
+        (OptionType::Bool, data) => (matches!(data, Data::Bool(_)), "a boolean"),
+        (OptionType::Int, Data::Float(number)) => (number.fract() == 0.0, "an integer"),
+        (OptionType::Int, data) => (matches!(data, Data::Int(_) | Data::BigInt(_)), "an integer"),
+        (OptionType::List, data) => (matches!(data, Data::List(_)), "a list"),
+        (OptionType::Map, data) => (matches!(data, Data::Map(_)), "a map"),
+    };
+    if !fits {
+        return Some(format!("must be {wanted}, not {}", value.describe()));
+    }
+    let regex = declared.regex.as_ref().filter(|regex| value.as_str().is_some_and(|text| !regex.is_match(text)))?;
+    Some(format!("does not match `{regex}`"))
+}
+
+pub fn names(plugin: &Plugin, roster: &Roster, problems: &mut Diagnostics) {
+    let (template, preset) = (plugin.template(), plugin.preset_name());
+    let cluster = plugin.cluster.as_ref().map(|it| {
+        (Rule::Object.check("cluster name", &it.name).and(Rule::LabelValue.check("cluster name", &it.name)), it.origin)
+    });
+    let own = || {
+        let place = |written: &Option<crate::value::decode::Located<String>>| {
+            written.as_ref().map_or(plugin.origin(), |it| it.origin)
+        };
+        Rule::Object
+            .check("Plugin name", &plugin.name)
+            .and(Rule::Namespace.check("namespace", plugin.namespace()))
+            .map_err(|it| it.at(plugin.origin()).caused_by("name"))?;
+        Rule::Namespace
+            .check("release namespace", plugin.release_namespace())
+            .map_err(|it| it.at(place(&template.release_namespace)))?;
+        plugin
+            .release_name()
+            .map_or(Ok(()), |name| Rule::Release.check("release name", name))
+            .map_err(|it| it.at(place(&template.release_name)))
+    };
+    problems.ok(cluster.map_or(Ok(()), |(checked, origin)| checked.map_err(|it| it.at(origin))).and_then(|()| own()));
+
+    // Both plugins of a pair report it in the same words, so that it is one finding.
+    let mut clash = |code, what: &str, other: (&str, _), help: &str| {
+        let mut pair = [(preset, plugin.origin()), other];
+        pair.sort_by_key(|(name, _)| *name);
+        let [(first, first_origin), (second, second_origin)] = pair;
+        problems.push(
+            Diagnostic::error(code, format!("{first} and {second} both make {what}"))
+                .at(second_origin)
+                .also(first_origin, "the other one")
+                .help(help),
+        );
+    };
+    if let Some((rival, origin)) = &plugin.rival {
+        let release = format!(
+            "the release `{}` in the namespace `{}`",
+            plugin.release_name().unwrap_or_default(),
+            plugin.release_namespace()
+        );
+        clash(
+            "duplicate-release",
+            &release,
+            (rival, *origin),
+            "give one of them another `releaseName` or `releaseNamespace`",
+        );
+    }
+    let mut namesakes =
+        roster.generating(plugin.namespace(), &plugin.name).filter(|(other, _)| !Arc::ptr_eq(other, &plugin.blueprint));
+    let namesake = namesakes.find(|(_, site)| {
+        plugin.blueprint.maker.preset().is_some() && roster.at(Some(*site), plugin.namespace(), &plugin.name).is_some()
+    });
+    if let Some((other, _)) = namesake {
+        clash(
+            "duplicate-output",
+            &format!("the Plugin `{}`", plugin.name),
+            (other.maker.name(), other.maker.origin()),
+            "rename one of the presets",
+        );
+    }
+}

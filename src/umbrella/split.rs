@@ -1,0 +1,62 @@
+//! Tells the applications in Big Bang's values from the rest.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::kubernetes::names::slug;
+use crate::value::{Map, Text, Value, map};
+
+/// Every key under these is an application.
+const COLLECTIONS: [&str; 2] = ["addons", "packages"];
+
+#[rustfmt::skip]
+const CORE_PACKAGES: [&str; 25] = [
+    "alloy", "bbctl", "certManager", "eckOperator", "elasticsearchKibana", "fluentbit", "gatekeeper", "gatewayAPI",
+    "grafana", "istioCNI", "istioCRDs", "istioGateway", "istiod", "kiali", "kyverno", "kyvernoPolicies",
+    "kyvernoReporter", "loki", "monitoring", "neuvector", "prometheusOperatorCRDs", "renovate", "tempo", "twistlock",
+    "ztunnel",
+];
+
+/// The top-level keys that are applications.
+pub struct Applications(BTreeSet<Text>);
+
+/// Each part stands at its full path, so merging them gives the whole again.
+pub struct Split {
+    pub rest: Value,
+    /// By the name that the application has in Kubernetes.
+    pub apps: BTreeMap<String, Value>,
+}
+
+impl Applications {
+    pub fn new<'a>(named: impl Iterator<Item = &'a str>, documents: impl Iterator<Item = &'a Value>) -> Self {
+        let with_values = documents
+            .flat_map(Value::entries)
+            .filter(|(_, it)| it.get("values").is_some())
+            .map(|(key, _)| key.as_str());
+        Self(named.chain(with_values).chain(CORE_PACKAGES).map(Text::from).collect())
+    }
+
+    pub fn split(&self, values: &Value) -> Split {
+        let (mut rest, mut apps) = (Map::default(), BTreeMap::<String, Value>::new());
+        let mut add = |name: &str, part: Value| {
+            apps.entry(slug(name)).or_insert_with(Value::empty_map).merge(&part, &mut Default::default())
+        };
+        for (key, value) in values.entries() {
+            if COLLECTIONS.contains(&key.as_str()) && value.entries().next().is_some() {
+                value
+                    .entries()
+                    .for_each(|(name, app)| add(name, map! { key.clone() => map! { name.clone() => app.clone() } }));
+            } else if self.0.contains(key) {
+                add(key, map! { key.clone() => value.clone() });
+            } else {
+                rest.insert(key.clone(), value.clone());
+            }
+        }
+        Split { rest: rest.into(), apps }
+    }
+}
+
+/// An application's own settings in the merged values.
+pub fn settings_of<'a>(name: &str, values: &'a Value) -> Option<&'a Value> {
+    let homes = COLLECTIONS.iter().filter_map(|collection| values.get(collection)).chain([values]);
+    homes.flat_map(Value::entries).find(|(key, _)| slug(key) == slug(name)).map(|(_, settings)| settings)
+}
