@@ -1,6 +1,23 @@
 //! Compiles a Git repo that describes a fleet of Kubernetes clusters into flat manifests.
+//!
+//! The program is the product; `docs/architecture.md` describes the modules.
 
-/// Runs the command that the process's arguments name.
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
-}
+mod api;
+mod cli;
+mod cluster;
+mod diagnostic;
+mod expr;
+mod host;
+mod kubernetes;
+mod layer;
+mod load;
+mod lock;
+mod plugin;
+mod repo;
+mod review;
+mod stream;
+mod target;
+mod umbrella;
+mod value;
+
+pub use cli::main;

@@ -1,0 +1,7 @@
+apiVersion: argoproj.io/v1alpha1
+kind: ConfigManagementPlugin
+metadata:
+  name: fleetloom
+spec:
+  generate:
+    command: [fleetloom, argocd, generate]

@@ -1,0 +1,1 @@
+//! Locked resources, patch templates, subresources and the rights that they need.

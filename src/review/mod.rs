@@ -1,0 +1,4 @@
+//! Ways to look at a fleet before it is applied.
+
+pub mod explain;
+pub mod lookup;
