@@ -159,7 +159,7 @@ impl<'a> Inputs<'a> {
 }
 
 /// An API server refuses a label whose value is no string, so one typed bare becomes that text.
-fn with_text_labels(object: &Value, sources: &Sources) -> Value {
+pub(super) fn with_text_labels(object: &Value, sources: &Sources) -> Value {
     let mut object = object.clone();
     if object.dig(&["metadata", "labels"]).is_some_and(|labels| labels.entries().any(|(_, it)| it.as_str().is_none())) {
         let labels =
