@@ -12,7 +12,7 @@ use crate::host::age::AgeKeys;
 use crate::layer::Keys;
 use crate::load::{self, Given};
 use crate::plugin::Resolver;
-use crate::repo::{self, Folder, ReadError, Repo};
+use crate::repo::{self, Checkout, Folder, ReadError, Repo, Revision};
 use crate::stream::Compiler;
 use crate::value::Value;
 
@@ -84,6 +84,11 @@ impl Session {
 
 pub fn folder(path: &Path) -> anyhow::Result<Arc<dyn Repo>> {
     Ok(Arc::new(Folder::open(path).with_context(|| format!("cannot open the folder `{}`", path.display()))?))
+}
+
+/// The folder as it is in a Git revision.
+pub fn at_revision(path: &Path, rev: &str) -> anyhow::Result<Arc<dyn Repo>> {
+    Ok(Arc::new(Revision::open(Checkout::around(path)?, rev)?))
 }
 
 /// The name and the bytes of a file that the user named, where `-` is stdin.

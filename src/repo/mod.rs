@@ -1,10 +1,14 @@
 //! The files of a fleet, behind one interface. Paths are relative to its root, with `/` between their parts.
 
+mod checkout;
 mod folder;
+mod git;
 mod glob;
 mod text;
 
+pub use checkout::{Checkout, RevisionError};
 pub use folder::Folder;
+pub use git::Revision;
 pub use glob::{expand, is_glob, join, matcher};
 pub use text::{documents, read_limited};
 
