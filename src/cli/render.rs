@@ -1,15 +1,17 @@
 //! `render`
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::session::{self, FleetFlags, Opening, Session};
 use super::{Exit, output};
 use crate::api::config::Target;
+use crate::repo::Repo;
 use crate::stream::encode::Format;
 use crate::stream::{Only, Request, Scope};
 
 /// Print one stream of manifests
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Examples:
   fleetloom render --target flux           the hub stream
   fleetloom render --cluster eu-1          the stream to apply on eu-1
@@ -18,7 +20,17 @@ use crate::stream::{Only, Request, Scope};
 pub struct Args {
     /// The fleet's folder, or - for stdin
     #[arg(default_value = ".")]
-    pub path: PathBuf,
+    path: PathBuf,
+    #[command(flatten)]
+    stream: StreamFlags,
+    /// YAML documents, or one v1 List in JSON
+    #[arg(short, long, value_enum, default_value_t)]
+    output: Format,
+}
+
+/// Which stream is meant.
+#[derive(Default, clap::Args)]
+pub struct StreamFlags {
     /// What a plugin becomes [default: the Fleet's]
     #[arg(long, value_enum)]
     pub target: Option<Target>,
@@ -37,39 +49,44 @@ pub struct Args {
     /// Let a stream be empty, which deletes everything where pruning is on
     #[arg(long)]
     pub allow_empty: bool,
-    /// YAML documents, or one v1 List in JSON
-    #[arg(short, long, value_enum, default_value_t)]
-    pub output: Format,
     #[command(flatten)]
     pub fleet: FleetFlags,
 }
 
+impl StreamFlags {
+    /// The fleet, with the age keys at hand.
+    pub fn open(&self, repo: Arc<dyn Repo>, opening: Opening) -> Session {
+        self.fleet.open_repo(repo, Opening { decrypts: true, ..opening })
+    }
+
+    pub fn request(&self, session: &Session) -> Request {
+        Request {
+            target: session.target(self.target),
+            scope: self.cluster.clone().map(Scope::Cluster).or(self.part.clone().map(Scope::For)).unwrap_or_default(),
+            only: self.only,
+            plugin: self.plugin.clone(),
+            allow_empty: self.allow_empty,
+            whole: false,
+        }
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let mut opening = Opening { decrypts: true, ..Opening::default() };
+    let mut opening = Opening::default();
     let from_stdin = args.path == Path::new("-");
     opening.documents = from_stdin.then(|| session::documents_of(&args.path, &opening.sources));
     let repo = session::folder(if from_stdin { Path::new(".") } else { &args.path })?;
-    print(args.fleet.open_repo(repo, opening), args)
+    print(args.stream.open(repo, opening), &args.stream, args.output)
 }
 
-fn print(mut session: Session, args: Args) -> anyhow::Result<Exit> {
-    let request = Request {
-        target: session.target(args.target),
-        scope: args.cluster.map(Scope::Cluster).or(args.part.map(Scope::For)).unwrap_or_default(),
-        only: args.only,
-        plugin: args.plugin,
-        allow_empty: args.allow_empty,
-        whole: false,
-    };
-    let stream = session.compiler.stream(
-        &request,
-        |object, problems| args.output.revealed(object, problems),
-        &mut session.problems,
-    );
+pub fn print(mut session: Session, flags: &StreamFlags, format: Format) -> anyhow::Result<Exit> {
+    let request = flags.request(&session);
+    let stream =
+        session.compiler.stream(&request, |object, problems| format.revealed(object, problems), &mut session.problems);
     if !session.report() {
         return Ok(Exit::Failed);
     }
-    output::to_stdout(|out| args.output.write(&stream.entries, out))?;
+    output::to_stdout(|out| format.write(&stream.entries, out))?;
     // The process ends now, and freeing a large fleet piece by piece would take a tenth of its time.
     std::mem::forget((session, stream));
     Ok(Exit::Done)
