@@ -12,7 +12,7 @@ use crate::api::overrides::Overrides;
 use crate::diagnostic::Diagnostics;
 use crate::value::Edit;
 pub use files::Files;
-pub use sops::Keys;
+pub use sops::{Cipher, Keys};
 pub use values_file::{Secrecy, parse_values};
 pub use variables::Variables;
 

@@ -1,6 +1,6 @@
 //! Assembles a stream: gathers its objects, folds patches into them, filters and orders them.
 
-mod delegates;
+pub mod delegates;
 pub mod encode;
 pub mod locks;
 mod object;

@@ -5,7 +5,7 @@ pub mod flux;
 mod greenhouse;
 pub mod manifests;
 pub mod metadata;
-mod repository;
+pub mod repository;
 pub mod source;
 pub mod umbrella;
 

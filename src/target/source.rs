@@ -78,7 +78,7 @@ impl<'a> Source<'a> {
     }
 }
 
-fn is_range(version: &str) -> bool {
+pub fn is_range(version: &str) -> bool {
     let numbers = version.split(['-', '+']).next().unwrap_or(version);
     version.contains(['^', '~', '*', '<', '>', '=', '|', ' '])
         || numbers.split('.').any(|part| part.eq_ignore_ascii_case("x"))
