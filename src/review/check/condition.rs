@@ -1,0 +1,103 @@
+//! Kubernetes' `metav1.Condition`.
+
+use serde::Serialize;
+
+use crate::diagnostic::Finding;
+use crate::review::wording::{on_clusters, one_line};
+use crate::value::{Text, Value};
+
+pub const READY: &str = "Ready";
+
+/// The diagnostics have the rest. This keeps a message far below the 32 KiB that the API allows.
+const MOST_CAUSES: usize = 3;
+const LONGEST_MESSAGE: usize = 8_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Status {
+    True,
+    False,
+    Unknown,
+}
+
+impl Status {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::True => "True",
+            Self::False => "False",
+            Self::Unknown => "Unknown",
+        }
+    }
+
+    /// That of a condition of an observed object, with its message.
+    pub fn observed<'a>(conditions: Option<&'a Value>, kind: &str) -> Option<(Self, &'a str)> {
+        let condition = conditions?.as_list()?.iter().rfind(|it| it.text(&["type"]) == Some(kind))?;
+        let status = condition.get("status")?;
+        // Typed bare, `True` is a boolean.
+        let status = match (status.as_str(), status.as_bool()) {
+            (Some("True"), _) | (_, Some(true)) => Self::True,
+            (Some("False"), _) | (_, Some(false)) => Self::False,
+            _ => Self::Unknown,
+        };
+        Some((status, condition.text(&["message"]).or(condition.text(&["reason"])).unwrap_or_default()))
+    }
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Condition {
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed_generation: Option<i64>,
+    pub last_transition_time: Text,
+    pub reason: Text,
+    pub message: String,
+}
+
+impl Condition {
+    pub fn new(kind: &'static str, status: Status, reason: &str, message: impl AsRef<str>) -> Self {
+        let message = one_line(message.as_ref(), LONGEST_MESSAGE);
+        Self {
+            kind,
+            status,
+            observed_generation: None,
+            last_transition_time: Text::default(),
+            reason: reason.into(),
+            message,
+        }
+    }
+
+    pub fn rendered(message: impl AsRef<str>) -> Self {
+        Self::new(READY, Status::True, "Rendered", message)
+    }
+
+    pub fn disabled() -> Self {
+        Self::new(READY, Status::True, "Disabled", "a layer disables it, so it is in no stream")
+    }
+
+    /// Its reason is the first finding's code, so `ref-failed` gives `RefFailed`.
+    pub fn not_ready(findings: &[Finding]) -> Option<Self> {
+        let capitalised = |word: &str| word[..1].to_ascii_uppercase() + &word[1..];
+        let reason: String = findings.first()?.code.split('-').map(capitalised).collect();
+        Some(Self::new(READY, Status::False, &reason, summary(findings)))
+    }
+
+    /// Whether its status is one that a user would want to look into.
+    pub fn is_notable(&self) -> bool {
+        let is_positive = matches!(self.kind, READY | "AllPluginsReady" | "Enforced");
+        self.status == if is_positive { Status::False } else { Status::True }
+    }
+}
+
+/// What is wrong, where, and how to fix it.
+pub fn summary(findings: &[Finding]) -> String {
+    let cause = |it: &Finding| {
+        let places: Vec<_> = it.place.iter().map(ToString::to_string).chain(on_clusters(&it.clusters)).collect();
+        let places = if places.is_empty() { String::new() } else { format!(" ({})", places.join(", ")) };
+        let help = it.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+        format!("{}{places}{help}", it.sentence())
+    };
+    let rest = findings.len().checked_sub(MOST_CAUSES).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+    findings.iter().take(MOST_CAUSES).map(cause).chain(rest).collect::<Vec<_>>().join(" | ")
+}

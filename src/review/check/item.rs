@@ -1,0 +1,98 @@
+//! An input or a generated Plugin, with its conditions.
+
+use serde::{Serialize, Serializer};
+
+use super::{Causes, Condition, Status, lock, preset};
+use crate::api::{Input, Kind};
+use crate::diagnostic::Subject;
+use crate::kubernetes::Labels;
+use crate::plugin::{Maker, Plugin};
+
+pub struct Item {
+    api_version: &'static str,
+    pub subject: Subject,
+    pub labels: Labels,
+    generation: Option<i64>,
+    /// A preset made it.
+    pub is_generated: bool,
+    /// `Ready` is the first.
+    pub conditions: Vec<Condition>,
+}
+
+/// As the Kubernetes object would stand in a cluster, less its `spec`.
+impl Serialize for Item {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Object<'a> {
+            api_version: &'a str,
+            kind: &'a str,
+            metadata: Metadata<'a>,
+            status: Conditions<'a>,
+        }
+        #[derive(Serialize)]
+        struct Metadata<'a> {
+            name: &'a str,
+            #[serde(skip_serializing_if = "str::is_empty")]
+            namespace: &'a str,
+            #[serde(skip_serializing_if = "Labels::is_empty")]
+            labels: &'a Labels,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            generation: Option<i64>,
+        }
+        #[derive(Serialize)]
+        struct Conditions<'a> {
+            conditions: &'a [Condition],
+        }
+        let Subject { kind, namespace, name } = &self.subject;
+        let metadata = Metadata { name, namespace, labels: &self.labels, generation: self.generation };
+        let status = Conditions { conditions: &self.conditions };
+        Object { api_version: self.api_version, kind, metadata, status }.serialize(out)
+    }
+}
+
+/// A layer that names no namespace is in none, and that is how the errors of its document name it.
+pub(super) fn subject_of<S>(input: &Input<S>) -> Subject {
+    let is_everywhere = input.kind == Kind::Overrides && !input.names_namespace;
+    if is_everywhere { Subject { namespace: String::new(), ..input.subject() } } else { input.subject() }
+}
+
+impl Item {
+    fn new(kind: Kind, subject: Subject, generation: Option<i64>, mut conditions: Vec<Condition>) -> Self {
+        conditions.iter_mut().for_each(|it| it.observed_generation = generation);
+        let api_version = kind.api_version();
+        Self { api_version, subject, labels: Labels::new(), generation, is_generated: false, conditions }
+    }
+
+    pub fn ready(&self) -> &Condition {
+        &self.conditions[0]
+    }
+
+    pub(super) fn of_input<S>(input: &Input<S>, conditions: Vec<Condition>) -> Self {
+        Self { labels: input.labels.clone(), ..Self::new(input.kind, subject_of(input), input.generation, conditions) }
+    }
+
+    pub(super) fn of_plugin(plugin: &Plugin, causes: &Causes<'_>) -> Self {
+        let subject = plugin.subject();
+        let conditions = vec![causes.ready(&subject)];
+        let generation = if let Maker::Written(input) = &plugin.blueprint.maker { input.generation } else { None };
+        let is_generated = plugin.blueprint.maker.preset().is_some();
+        Self { labels: plugin.labels(), is_generated, ..Self::new(Kind::Plugin, subject, generation, conditions) }
+    }
+
+    /// An input that could not be decoded. Nothing is known of it but its name and its errors.
+    pub(super) fn unread(subject: &Subject, causes: &Causes<'_>) -> Option<Self> {
+        use Kind::{Overrides, Patch, Plugin, PluginPreset, ResourceLocker, Umbrella};
+        let kind = [PluginPreset, Plugin, Overrides, Umbrella, ResourceLocker, Patch]
+            .into_iter()
+            .find(|kind| kind.name() == subject.kind && !subject.name.is_empty())?;
+        let others: &[&str] = match kind {
+            PluginPreset => &preset::CONDITIONS,
+            ResourceLocker | Patch => &[lock::ENFORCED],
+            _ => &[],
+        };
+        let unknown = |it: &&'static str| Condition::new(it, Status::Unknown, "InputInvalid", "the input has errors");
+        let conditions = std::iter::once(causes.ready(subject)).chain(others.iter().map(unknown)).collect();
+        Some(Self::new(kind, subject.clone(), None, conditions))
+    }
+}

@@ -1,0 +1,69 @@
+//! The condition of a layer. Its mistakes show in the Plugins that it applies to, and are traced back from there.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use globset::GlobSet;
+
+use super::item::subject_of;
+use super::{Causes, Condition, Item};
+use crate::api::Input;
+use crate::api::overrides::Overrides;
+use crate::diagnostic::Diagnostic;
+use crate::load::Fleet;
+use crate::plugin::Plugin;
+use crate::repo;
+use crate::review::wording::counted;
+
+#[derive(Default)]
+struct Use<'a> {
+    plugins: usize,
+    /// All errors of those plugins.
+    errors: Vec<&'a Diagnostic>,
+}
+
+pub fn items(fleet: &Fleet, plugins: &[&Arc<Plugin>], causes: &Causes<'_>) -> Vec<Item> {
+    let mut uses: HashMap<_, Use<'_>> = HashMap::default();
+    for plugin in plugins {
+        let errors = causes.of(&plugin.subject());
+        for layer in &plugin.layers {
+            let used = uses.entry(Arc::as_ptr(layer)).or_default();
+            used.plugins += 1;
+            used.errors.extend(errors);
+        }
+    }
+    let item = |layer: &Arc<Input<Overrides>>| {
+        let Use { plugins, mut errors } = uses.remove(&Arc::as_ptr(layer)).unwrap_or_default();
+        keep_its_own(layer, &mut errors, fleet);
+        errors.extend([subject_of(layer), layer.subject()].iter().flat_map(|it| causes.of(it)));
+        let effect = match layer.spec.disabled {
+            Some(true) => "it disables the Plugins that it selects".into(),
+            _ => format!("it applies to {}", counted(plugins, "Plugin")),
+        };
+        Item::of_input(
+            layer,
+            vec![Condition::not_ready(&causes.findings(errors)).unwrap_or(Condition::rendered(effect))],
+        )
+    };
+    fleet.layers.iter().map(item).collect()
+}
+
+/// Keeps the errors that lie in the layer's document, or in a file that it names.
+fn keep_its_own(layer: &Input<Overrides>, errors: &mut Vec<&Diagnostic>, fleet: &Fleet) {
+    if errors.is_empty() {
+        return;
+    }
+    let files = GlobSet::new(layer.spec.files().filter_map(|it| repo::matcher(&it.fits).ok())).unwrap_or_default();
+    let extent = extent(layer);
+    errors.retain(|it| {
+        it.origin.file() == layer.origin.file() && extent.contains(&it.origin.offset())
+            || fleet.sources.path(it.origin).or(it.file.as_deref()).is_some_and(|path| files.is_match(path))
+    });
+}
+
+fn extent(layer: &Input<Overrides>) -> RangeInclusive<usize> {
+    let mut last = 0;
+    layer.document.visit(&mut |it| last = last.max(it.origin.offset()));
+    layer.document.origin.offset()..=last
+}

@@ -1,0 +1,119 @@
+//! The conditions of a preset, which sum up its Plugins.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::condition::{READY, summary};
+use super::{Causes, Condition, Item, Status};
+use crate::api::Input;
+use crate::api::preset::Preset;
+use crate::diagnostic::listed;
+use crate::load::Fleet;
+use crate::plugin::{Maker, Plugin, Roster};
+use crate::review::wording::counted;
+
+const FAILED: &str = "PluginFailed";
+const SKIPPED: &str = "PluginSkipped";
+const NO_CLUSTER: &str = "ClusterListEmpty";
+const NO_DEFINITION: &str = "PluginDefinitionNotFound";
+const ALL_READY: &str = "AllPluginsReady";
+/// Those that follow `Ready`.
+pub const CONDITIONS: [&str; 5] = [FAILED, SKIPPED, NO_CLUSTER, NO_DEFINITION, ALL_READY];
+
+pub fn items(fleet: &Fleet, roster: &Roster, plugins: &[&Arc<Plugin>], causes: &Causes<'_>) -> Vec<Item> {
+    let mut by_blueprint: HashMap<_, Vec<&Plugin>> = HashMap::default();
+    for plugin in plugins {
+        by_blueprint.entry(Arc::as_ptr(&plugin.blueprint)).or_default().push(plugin);
+    }
+    let items = roster.presets.iter().filter_map(|(blueprint, sites)| {
+        let Maker::Preset(preset) = &blueprint.maker else { return None };
+        let plugins = by_blueprint.remove(&Arc::as_ptr(blueprint)).unwrap_or_default();
+        let failed = failed(&plugins, causes);
+        let conditions = vec![
+            ready(preset, plugins.len(), &failed, causes),
+            failed,
+            skipped(fleet, roster, preset, sites),
+            no_cluster(sites),
+            no_definition(fleet, preset),
+            all_ready(&plugins),
+        ];
+        Some(Item::of_input(preset, conditions))
+    });
+    items.collect()
+}
+
+fn ready(preset: &Input<Preset>, plugins: usize, failed: &Condition, causes: &Causes<'_>) -> Condition {
+    let by_its_plugins = match failed.status {
+        Status::True => Condition { kind: READY, status: Status::False, ..failed.clone() },
+        _ => Condition::rendered(format!("it makes {}", counted(plugins, "Plugin"))),
+    };
+    causes.ready_or(&preset.subject(), by_its_plugins)
+}
+
+fn failed(plugins: &[&Plugin], causes: &Causes<'_>) -> Condition {
+    let errors: Vec<_> = plugins.iter().map(|it| causes.of(&it.subject())).filter(|it| !it.is_empty()).collect();
+    if errors.is_empty() {
+        return Condition::new(FAILED, Status::False, "PluginsRendered", "no Plugin failed");
+    }
+    let why = summary(&causes.findings(errors.iter().copied().flatten()));
+    let message = format!("{} of {} failed: {why}", errors.len(), counted(plugins.len(), "Plugin"));
+    Condition::new(FAILED, Status::True, "PluginReconcileFailed", message)
+}
+
+fn skipped(fleet: &Fleet, roster: &Roster, preset: &Input<Preset>, sites: &[usize]) -> Condition {
+    let names = sites.iter().map(|&site| format!("{}-{}", preset.name, fleet.inventory.clusters[site].name));
+    let taken: Vec<_> = names.filter(|name| roster.written(&preset.namespace, name).is_some()).collect();
+    if taken.is_empty() {
+        return Condition::new(SKIPPED, Status::False, "NoPluginSkipped", "no Plugin in the repo has one of its names");
+    }
+    let message = format!("a Plugin in the repo takes the place of {}; remove it to use the preset's", listed(&taken));
+    Condition::new(SKIPPED, Status::True, "PluginWrittenInRepo", message)
+}
+
+fn no_cluster(sites: &[usize]) -> Condition {
+    if sites.is_empty() {
+        let message = "its `clusterSelector` matches no cluster; compare it with the labels in the inventory";
+        return Condition::new(NO_CLUSTER, Status::True, "NoClusterMatches", message);
+    }
+    let message = format!("it selects {}", counted(sites.len(), "cluster"));
+    Condition::new(NO_CLUSTER, Status::False, "ClustersSelected", message)
+}
+
+fn no_definition(fleet: &Fleet, preset: &Input<Preset>) -> Condition {
+    let wanted = &preset.spec.template.definition;
+    if fleet.definition(&preset.namespace, wanted).is_some() {
+        let message = format!("the definition `{}` is in the repo", wanted.name);
+        return Condition::new(NO_DEFINITION, Status::False, "PluginDefinitionFound", message);
+    }
+    let help = fleet.missing_definition_help(wanted);
+    let message = format!("the definition `{}` is not in the repo; {help}", wanted.name);
+    Condition::new(NO_DEFINITION, Status::True, NO_DEFINITION, message)
+}
+
+/// What `observed/` says of a Plugin's `Ready`, and its message.
+pub fn observed_readiness(plugin: &Plugin) -> (Status, &str) {
+    let conditions =
+        plugin.status().and_then(|it| it.dig(&["statusConditions", "conditions"]).or(it.get("conditions")));
+    Status::observed(conditions, READY).unwrap_or((Status::Unknown, ""))
+}
+
+fn all_ready(plugins: &[&Plugin]) -> Condition {
+    let with = |status| plugins.iter().filter(|it| observed_readiness(it).0 == status).collect::<Vec<_>>();
+    let (unready, unknown) = (with(Status::False), with(Status::Unknown));
+    let share = |some: &[_]| format!("{} of {}", some.len(), counted(plugins.len(), "Plugin"));
+    let (status, reason, message) = if let Some(first) = unready.first() {
+        let names: Vec<_> = unready.iter().map(|it| &it.name).collect();
+        let why = Some(observed_readiness(first).1).filter(|it| !it.is_empty());
+        let why = why.map(|why| format!("; {} says: {why}", first.name)).unwrap_or_default();
+        (Status::False, "PluginsNotReady", format!("{} observed not ready: {}{why}", share(&unready), listed(&names)))
+    } else if plugins.is_empty() {
+        (Status::Unknown, "NoPlugins", "it makes no Plugin".into())
+    } else if unknown.is_empty() {
+        (Status::True, "PluginsReady", format!("{} observed ready", share(&with(Status::True))))
+    } else {
+        let message = format!("`observed/` has no status for {}; run `fleetloom observe`", share(&unknown));
+        (Status::Unknown, "NotObserved", message)
+    };
+    Condition::new(ALL_READY, status, reason, message)
+}

@@ -1,0 +1,49 @@
+//! The conditions of an earlier run, so that `lastTransitionTime` moves only when a status does.
+
+use compact_str::ToCompactString;
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use super::Item;
+use crate::diagnostic::Diagnostic;
+use crate::value::{Text, Value};
+
+/// Since when each has stood, by kind, namespace, name, type and status.
+#[derive(Default)]
+pub struct Previous(HashMap<[Text; 5], Timestamp>);
+
+impl Previous {
+    /// From the documents of a file that holds the output of `check`.
+    pub fn new(documents: &[Value], file: &str) -> Result<Self, Diagnostic> {
+        let invalid = |why: &str| {
+            let error = Diagnostic::error("invalid-previous", format!("`{file}` is no output of `check`: {why}"));
+            error.in_file(file).help("write it with `fleetloom check -o json` or `-o yaml`")
+        };
+        let items = if let [only] = documents { only.get("items").and_then(Value::as_list) } else { None };
+        let mut times = HashMap::default();
+        for item in items.ok_or_else(|| invalid("it needs one document, with a list of `items`"))? {
+            let conditions = item.dig(&["status", "conditions"]).and_then(Value::as_list);
+            for condition in conditions.ok_or_else(|| invalid("an item has no conditions").at(item.origin))? {
+                let time = condition.text(&["lastTransitionTime"]).and_then(|it| it.parse().ok());
+                let time = time.ok_or_else(|| invalid("a condition has no valid time").at(condition.origin))?;
+                let key = [
+                    item.text(&["kind"]),
+                    item.text(&["metadata", "namespace"]),
+                    item.text(&["metadata", "name"]),
+                    condition.text(&["type"]),
+                    condition.text(&["status"]),
+                ];
+                times.insert(key.map(|it| it.unwrap_or_default().into()), time);
+            }
+        }
+        Ok(Self(times))
+    }
+
+    pub(super) fn date(&self, item: &mut Item, now: Timestamp) {
+        let subject = &item.subject;
+        for condition in &mut item.conditions {
+            let key = [subject.kind, &subject.namespace, &subject.name, condition.kind, condition.status.as_str()];
+            condition.last_transition_time = self.0.get(&key.map(Text::from)).unwrap_or(&now).to_compact_string();
+        }
+    }
+}
