@@ -1,8 +1,14 @@
 //! What Kubernetes defines.
 
+pub mod field;
 mod identity;
+pub mod jsonpath;
+pub mod managers;
 pub mod names;
+pub mod patch;
+pub mod resources;
 mod selector;
+pub mod server;
 
 pub use identity::{Identity, group_of};
 pub use selector::{LabelIndex, Labels, Selector, labels_of};

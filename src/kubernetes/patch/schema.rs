@@ -1,0 +1,87 @@
+//! How each field of a built-in kind merges, from the generated table.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde_json::Value as Json;
+
+use crate::kubernetes::group_of;
+use crate::kubernetes::resources::{self, rows};
+
+/// By type, then by field. A field that is not here merges in the default way.
+static FIELDS: LazyLock<HashMap<&str, HashMap<&str, Schema>>> = LazyLock::new(|| {
+    let mut types: HashMap<_, HashMap<_, _>> = HashMap::new();
+    for [owner, field, name, strategy, merge_key, topology, list_keys] in rows(include_str!("schema.tsv")) {
+        types.entry(owner).or_default().insert(field, Schema { name, strategy, merge_key, topology, list_keys });
+    }
+    types
+});
+
+/// All that is known of a custom resource is its `metadata`, and that is all a ConfigMap's row has.
+const ANY_OBJECT: &str = "core.v1.ConfigMap";
+
+/// The merge rules of one field. For a list, [`Schema::field`] gives the fields of its items.
+#[derive(Clone, Copy, Default)]
+pub struct Schema {
+    name: &'static str,
+    strategy: &'static str,
+    merge_key: &'static str,
+    topology: &'static str,
+    list_keys: &'static str,
+}
+
+impl Schema {
+    /// The rules for a whole object.
+    pub fn of(object: &Json) -> Self {
+        let text = |key: &str| object[key].as_str().unwrap_or_default();
+        let name = resources::schema_name(group_of(text("apiVersion")), text("kind")).unwrap_or(ANY_OBJECT);
+        Self { name, ..Self::default() }
+    }
+
+    pub fn field(self, name: &str) -> Self {
+        FIELDS.get(self.name).and_then(|fields| fields.get(name)).copied().unwrap_or_default()
+    }
+
+    /// Whether a strategic patch merges this list instead of replacing it.
+    pub(super) fn merges_list(self) -> bool {
+        self.strategy == "merge"
+    }
+
+    /// Whether a strategic patch replaces this map instead of merging it.
+    pub(super) fn replaces_map(self) -> bool {
+        self.strategy == "replace"
+    }
+
+    /// The key by which a strategic patch matches items; none in a list of scalars.
+    pub(super) fn merge_key(self) -> Option<&'static str> {
+        Some(self.merge_key).filter(|key| !key.is_empty())
+    }
+
+    /// Whether an apply replaces this map whole.
+    pub(super) fn is_atomic_map(self) -> bool {
+        self.topology == "atomic"
+    }
+
+    /// Whether this list's items have identities, so that several owners can share it.
+    pub fn is_shared_list(self) -> bool {
+        matches!(self.topology, "map" | "set")
+    }
+
+    /// What tells an item of a shared list from the others.
+    pub fn item_identity(self, item: &Json) -> Json {
+        if self.list_keys.is_empty() {
+            return item.clone();
+        }
+        let value = |key| match &item[key] {
+            // The one list key that has a default.
+            Json::Null if key == "protocol" => Json::from("TCP"),
+            value => value.clone(),
+        };
+        self.list_keys.split(',').map(value).collect()
+    }
+
+    /// The key that every item of a shared list of maps must have.
+    pub(super) fn required_key(self) -> Option<&'static str> {
+        self.list_keys.split(',').next().filter(|key| !key.is_empty())
+    }
+}
