@@ -1,1 +1,81 @@
-//! All that talks to an API server.
+//! All that talks to an API server, and the only async code. Each function here blocks.
+
+mod connection;
+mod drift;
+mod error;
+mod observe;
+mod observed;
+mod once;
+mod patches;
+mod problems;
+mod reads;
+mod verify;
+mod visit;
+mod watch;
+
+use std::sync::Arc;
+
+pub use self::connection::Access;
+use self::connection::Connection;
+pub use self::drift::Drift;
+use self::error::ClusterError;
+use self::observe::Observation;
+pub use self::observed::ObservedFolder;
+pub use self::watch::Listen;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::lock::{Kinds, Program, Settled};
+
+/// How many requests may be under way at once.
+const CONCURRENCY: usize = 16;
+
+/// Where the enforcer tells what it does, as it happens.
+pub trait Log {
+    fn note(&self, line: &str);
+    fn problem(&self, problem: &Diagnostic);
+}
+
+/// A cluster that requests can be sent to.
+pub struct Cluster {
+    connection: Connection,
+    runtime: tokio::runtime::Runtime,
+}
+
+impl Cluster {
+    pub fn open(access: &Access) -> Result<Self, Diagnostic> {
+        let failed = |error: &dyn std::error::Error| Diagnostic::error("no-cluster", error.to_string());
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(&error))?;
+        let connection = runtime.block_on(Connection::open(access));
+        Ok(Self {
+            connection: connection
+                .map_err(|error| failed(&error).help("choose one with --kubeconfig and --context"))?,
+            runtime,
+        })
+    }
+
+    /// Carries out every patch, going on after one fails.
+    pub fn enforce_once(&self, programs: &[&Program], log: &dyn Log, problems: &mut Diagnostics) {
+        problems.extend(self.runtime.block_on(once::enforce(&self.connection, programs, log)));
+    }
+
+    /// Keeps every patch in place until SIGTERM or SIGINT.
+    pub fn enforce_watching(&self, programs: &[&Program], listen: &Listen, log: &dyn Log) -> Result<(), Diagnostic> {
+        let ended = self.runtime.block_on(watch::enforce(&self.connection, programs, listen, log));
+        ended.map_err(|error| Diagnostic::error("cannot-listen", error.to_string()))
+    }
+
+    /// What differs from the locks. It writes nothing.
+    pub fn drift(&self, locks: &[Arc<Settled>], problems: &mut Diagnostics) -> Vec<Drift> {
+        self.runtime.block_on(drift::find(&self.connection, locks, problems))
+    }
+
+    /// The objects of our kinds, in one namespace or in all.
+    pub fn observe(&self, namespace: Option<&str>, problems: &mut Diagnostics) -> Vec<Observation> {
+        self.runtime.block_on(observe::all(&self.connection, namespace, problems))
+    }
+
+    /// Reports each right that the locks need and their accounts lack, and returns how many they need.
+    pub fn verify_rights(&self, locks: &[Arc<Settled>], kinds: &Kinds, problems: &mut Diagnostics) -> usize {
+        self.runtime.block_on(verify::rights(&self.connection, locks, kinds.clone(), problems))
+    }
+}

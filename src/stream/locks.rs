@@ -1,41 +1,156 @@
 //! The locks of one stream: their resources, the patches that fold into it, and the enforcers for the rest.
 
+use std::cell::OnceCell;
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
-use super::Object;
+use super::{Object, Owner};
 use crate::api::inventory::Cluster;
-use crate::diagnostic::{Diagnostics, Subject};
+use crate::api::{self, Input};
+use crate::diagnostic::{Diagnostic, Diagnostics, Subject};
 use crate::kubernetes::Identity;
 use crate::load::Fleet;
+use crate::lock::{self, Kinds, Lock, Query, Settled};
+use crate::value::Value;
 
-/// How one patch or subresource of a lock is carried out.
+/// How one resource, patch or subresource of a lock is carried out. Every lock has at least one.
 pub struct Way {
     pub lock: Subject,
-    /// The patch's id.
+    /// The patch's id, or `Kind/name` for a resource.
     pub id: String,
-    /// Why it is live. `None` where it is folded.
+    /// Why it is live. `None` where it is folded, as a resource always is.
     pub live_because: Option<String>,
+    /// All that became of its lock.
+    pub settled: Arc<Settled>,
 }
 
-pub struct Locks;
+/// What became of each lock of a stream.
+pub fn settled(ways: &[Way]) -> Vec<Arc<Settled>> {
+    ways.chunk_by(|one, other| one.lock == other.lock).map(|ways| ways[0].settled.clone()).collect()
+}
 
-impl Locks {
+/// The kinds that the repo's CRDs define, whichever stream they are in.
+pub fn kinds(fleet: &Fleet) -> Kinds {
+    let locked = fleet.locks.iter().flat_map(|lock| &lock.spec.resources).map(|resource| &resource.object);
+    Kinds::defined_by(fleet.passed.iter().map(|passed| &passed.value).chain(locked))
+}
+
+pub struct Locks<'a> {
+    fleet: &'a Fleet,
+    cluster: Option<&'a Cluster>,
+    compiled: OnceCell<Compiled>,
+}
+
+#[derive(Default)]
+struct Compiled {
+    locks: Vec<Arc<Lock>>,
+    kinds: Kinds,
+    problems: Diagnostics,
+}
+
+impl<'a> Locks<'a> {
     /// Those of a cluster, or with `None` of the hub.
-    pub fn of(_: &Fleet, _: Option<&Cluster>) -> Self {
-        Self
+    pub fn of(fleet: &'a Fleet, cluster: Option<&'a Cluster>) -> Self {
+        Self { fleet, cluster, compiled: OnceCell::new() }
+    }
+
+    fn holds(&self, lock: &Input<api::lock::Lock>) -> bool {
+        match (&lock.spec.cluster_selector, self.cluster) {
+            (Some(selector), Some(cluster)) => selector.matches(&cluster.labels),
+            (selector, cluster) => selector.is_none() && cluster.is_none(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        true
+        !self.fleet.locks.iter().any(|lock| self.holds(lock))
+    }
+
+    fn compiled(&self) -> &Compiled {
+        self.compiled.get_or_init(|| {
+            let mut compiled = Compiled::default();
+            // The hub parses every lock, so that one which matches no cluster yet is checked too.
+            for (position, input) in
+                self.fleet.locks.iter().filter(|lock| self.cluster.is_none() || self.holds(lock)).enumerate()
+            {
+                if position == 0 {
+                    compiled.kinds = kinds(self.fleet);
+                }
+                let mut found = Diagnostics::default();
+                let lock = Lock::compile(input, &compiled.kinds, &mut found);
+                compiled.locks.extend(self.holds(input).then(|| Arc::new(lock)));
+                compiled.problems.extend_about(found, None, || input.subject());
+            }
+            compiled
+        })
     }
 
     /// The objects that patches read or change. The stream keeps their trees, and makes them in spite of a filter.
     pub fn wanted(&self) -> HashSet<Identity> {
-        HashSet::default()
+        let identity = |Query { api_version, kind, namespace, name }| {
+            Some(Identity::new(&api_version, &kind, &namespace?, &name?))
+        };
+        let programs = self.compiled().locks.iter().flat_map(|lock| lock.templates());
+        programs.flat_map(|(program, _)| program.named_objects()).filter_map(identity).collect()
     }
 
     /// Adds the locks' objects to those of the stream, and folds patches into them.
-    pub fn apply(&self, _: &mut Vec<Object>, _: &mut Diagnostics) -> Vec<Way> {
-        Vec::new()
+    pub fn apply(&self, objects: &mut Vec<Object>, problems: &mut Diagnostics) -> Vec<Way> {
+        let Compiled { locks, kinds, problems: unparsed } = self.compiled();
+        problems.extend(unparsed.iter().cloned());
+        for lock in locks {
+            let object = |value: &Value| {
+                Object::new(
+                    value.clone(),
+                    value.dig(&["metadata", "name"]).unwrap_or(value).origin,
+                    Owner::Input(lock.input.subject()),
+                )
+            };
+            objects.extend(lock.resources.iter().map(|resource| object(&resource.object)));
+        }
+
+        let named: HashSet<String> = locks.iter().flat_map(|lock| lock.scopes()).map(|scope| scope.kind).collect();
+        let concerned = objects
+            .iter_mut()
+            .filter(|object| named.contains(object.identity.kind.as_str()))
+            .map(|object| &mut object.value);
+        let mut found = Diagnostics::default();
+        let all = lock::settle(locks, concerned, kinds, &mut found);
+        objects.extend(self.enforcers(&all, &mut found));
+        problems.extend(found.into_iter().map(|it| it.on_cluster(self.cluster.map(|cluster| cluster.name.as_str()))));
+
+        let mut ways = Vec::new();
+        for settled in all.into_iter().map(Arc::new) {
+            let way = |(id, way): &(String, lock::Way)| Way {
+                lock: settled.lock.input.subject(),
+                id: id.clone(),
+                live_because: way.live_because(),
+                settled: settled.clone(),
+            };
+            ways.extend(settled.ways.iter().map(way));
+        }
+        ways
+    }
+
+    fn enforcers(&self, settled: &[Settled], problems: &mut Diagnostics) -> Vec<Object> {
+        const DEFAULT_IMAGE: &str = concat!("fleetloom:", env!("CARGO_PKG_VERSION"));
+        let image = self.fleet.config.enforcer.image.as_deref().filter(|image| !image.is_empty());
+        let enforcers = lock::enforcers(settled, image.unwrap_or(DEFAULT_IMAGE));
+        if let (None, Some((lock, _))) = (image, enforcers.first()) {
+            let message =
+                format!("live patches need an enforcer, and no registry has its default image `{DEFAULT_IMAGE}`");
+            let warning =
+                Diagnostic::warning("no-enforcer-image", message).at(lock.input.origin).about(lock.input.subject());
+            problems.push(
+                warning.help("push the image that the Dockerfile builds, and name it in `enforcer.image` of the Fleet"),
+            );
+        }
+        let objects = enforcers.into_iter().flat_map(|(lock, manifests)| {
+            let input = &lock.input;
+            manifests.map(|json| {
+                Object::new(Value::from_json(&json, input.origin), input.origin, Owner::Input(input.subject()))
+            })
+        });
+        objects.collect()
     }
 }

@@ -1,0 +1,232 @@
+//! Requests to one API server, on objects of any kind.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
+use kube::api::{GetParams, ListParams, Patch, PatchParams, PostParams, ValidationDirective};
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use kube::core::{ApiResource, DynamicObject, Request as Url, Resource as _};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use super::ClusterError;
+use crate::kubernetes::patch::PatchType;
+use crate::lock::{Change, Query, Request};
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+/// How many objects one answer holds, which bounds the memory that a listing takes.
+pub const PAGE: u32 = 100;
+
+/// Which cluster to talk to, and as whom.
+pub struct Access {
+    pub kubeconfig: Option<PathBuf>,
+    pub context: Option<String>,
+}
+
+/// A kind as the server serves it.
+#[derive(Clone)]
+pub struct Served {
+    pub resource: ApiResource,
+    pub namespaced: bool,
+}
+
+/// How to send a change.
+pub struct Write<'a> {
+    pub manager: &'a str,
+    pub subresource: Option<&'a str>,
+    pub dry_run: bool,
+}
+
+pub struct Connection {
+    pub client: kube::Client,
+    kinds: RefCell<HashMap<Query, Served>>,
+}
+
+impl Access {
+    /// As kubectl: the flag, else `KUBECONFIG`, else `~/.kube/config`, else the Pod's own account.
+    async fn config(&self) -> Result<kube::Config, ClusterError> {
+        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        let loaded = match self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from) {
+            Ok(file) => kube::Config::from_custom_kubeconfig(file, &options).await,
+            Err(error @ (KubeconfigError::FindPath | KubeconfigError::ReadConfig(..)))
+                if self.kubeconfig.is_none() && self.context.is_none() =>
+            {
+                kube::Config::incluster().map_err(|_| error)
+            }
+            Err(error) => Err(error),
+        };
+        loaded.map_err(|error| match error {
+            // The parser's message quotes the file, which holds credentials.
+            KubeconfigError::Parse(_) => ClusterError::Config("the kubeconfig does not parse".to_owned()),
+            other => ClusterError::Config(other.to_string()),
+        })
+    }
+}
+
+impl Connection {
+    pub async fn open(access: &Access) -> Result<Self, ClusterError> {
+        let client =
+            access.config().await?.try_into().map_err(|error: kube::Error| ClusterError::Config(error.to_string()))?;
+        Ok(Self { client, kinds: RefCell::default() })
+    }
+
+    pub async fn send<T: DeserializeOwned>(&self, request: http::Request<Vec<u8>>) -> Result<T, ClusterError> {
+        answer(self.client.request(request)).await
+    }
+
+    pub async fn served(&self, query: &Query) -> Result<Served, ClusterError> {
+        let Query { api_version, kind, .. } = query.clone();
+        if let Some(known) = self.kinds.borrow().get(&query.whole_kind()) {
+            return Ok(known.clone());
+        }
+        let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
+        let listed: Result<APIResourceList, _> = match group {
+            "" => answer(self.client.list_core_api_resources(&escaped(version))).await,
+            _ => {
+                answer(self.client.list_api_group_resources(&format!("{}/{}", escaped(group), escaped(version)))).await
+            }
+        };
+        let resources = match listed {
+            Err(error) if error.is_absence() => Vec::new(),
+            other => other?.resources,
+        };
+        let Some(found) = resources.into_iter().find(|resource| resource.kind == kind && !resource.name.contains('/'))
+        else {
+            return Err(ClusterError::NoSuchKind { api_version, kind });
+        };
+        let resource = ApiResource {
+            group: group.into(),
+            version: version.into(),
+            api_version: api_version.clone(),
+            kind,
+            plural: found.name,
+        };
+        let served = Served { resource, namespaced: found.namespaced };
+        self.kinds.borrow_mut().insert(query.whole_kind(), served.clone());
+        Ok(served)
+    }
+
+    /// The query without its namespace, if the server is known to have no use for one.
+    pub fn scoped(&self, query: &Query) -> Query {
+        let is_cluster_scoped = self.kinds.borrow().get(&query.whole_kind()).is_some_and(|served| !served.namespaced);
+        Query { namespace: query.namespace.clone().filter(|_| !is_cluster_scoped), ..query.clone() }
+    }
+
+    /// The one object that the query stands for, unless it can stand for several.
+    pub fn single(&self, query: &Query) -> Option<Query> {
+        let is_namespaced = self.kinds.borrow().get(&query.whole_kind()).is_some_and(|served| served.namespaced);
+        (query.name.is_some() && (query.namespace.is_some() || !is_namespaced)).then(|| self.scoped(query))
+    }
+
+    /// The URL of the query's collection, and its name.
+    async fn locate<'q>(&self, query: &'q Query) -> Result<(Url, &'q str), ClusterError> {
+        let served = self.served(query).await?;
+        let namespace = query.namespace.as_deref().filter(|_| served.namespaced).map(escaped);
+        Ok((
+            Url::new(DynamicObject::url_path(&served.resource, namespace.as_deref())),
+            query.name.as_deref().unwrap_or_default(),
+        ))
+    }
+
+    /// `None` if the object or its kind does not exist.
+    pub async fn get(&self, query: &Query) -> Result<Option<Json>, ClusterError> {
+        let found = async {
+            match self.locate(query).await? {
+                // No object can have such a name.
+                (_, name) if matches!(name, "" | "." | "..") || name.contains(['/', '%']) => Ok(None),
+                (url, name) => self.send(url.get(name, &GetParams::default())?).await.map(Some),
+            }
+        };
+        found.await.or_else(|error: ClusterError| if error.is_absence() { Ok(None) } else { Err(error) })
+    }
+
+    pub async fn get_subresource(&self, query: &Query, subresource: &str) -> Result<Json, ClusterError> {
+        let (url, name) = self.locate(query).await?;
+        self.send(url.get_subresource(subresource, name)?).await
+    }
+
+    /// What `keep` makes of each object that the query selects.
+    pub async fn list<T>(
+        &self,
+        query: &Query,
+        mut keep: impl FnMut(Json) -> Option<T>,
+    ) -> Result<Vec<T>, ClusterError> {
+        let (url, _) = self.locate(query).await?;
+        let mut params =
+            ListParams { field_selector: field_selector(query), limit: Some(PAGE), ..ListParams::default() };
+        let mut kept = Vec::new();
+        loop {
+            let mut page: serde_json::Map<String, Json> = self.send(url.list(&params)?).await?;
+            if let Some(Json::Array(items)) = page.remove("items") {
+                kept.extend(items.into_iter().filter_map(|item| keep(typed(item, query))));
+            }
+            params.continue_token =
+                page.get("metadata").and_then(|it| it["continue"].as_str()).filter(|it| !it.is_empty()).map(Into::into);
+            if params.continue_token.is_none() {
+                return Ok(kept);
+            }
+        }
+    }
+
+    /// Sends a change that was worked out from `before`, and returns what the server made of it.
+    pub async fn write(
+        &self,
+        query: &Query,
+        before: &Json,
+        change: &Change,
+        how: Write<'_>,
+    ) -> Result<Json, ClusterError> {
+        let (url, name) = self.locate(query).await?;
+        let (field_manager, dry_run, body) = (Some(how.manager.to_owned()), how.dry_run, change.body(before));
+        let Request::Patch(patch_type, _) = change.request else {
+            let (subresource, params) = (how.subresource.unwrap_or_default(), PostParams { dry_run, field_manager });
+            return self.send(url.replace_subresource(subresource, name, &params, body.to_string().into())?).await;
+        };
+        let params = PatchParams {
+            dry_run,
+            field_manager,
+            force: patch_type == PatchType::Apply,
+            field_validation: Some(ValidationDirective::Ignore),
+        };
+        // Every type is JSON, and `kube` takes `force` with an apply only.
+        let mut request = match how.subresource {
+            Some(subresource) => url.patch_subresource(subresource, name, &params, &Patch::Apply(body))?,
+            None => url.patch(name, &params, &Patch::Apply(body))?,
+        };
+        request
+            .headers_mut()
+            .insert(http::header::CONTENT_TYPE, http::HeaderValue::from_static(patch_type.media_type()));
+        self.send(request).await
+    }
+}
+
+async fn answer<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, ClusterError> {
+    let late = |_| ClusterError::Unreachable(format!("no answer within {} s", TIMEOUT.as_secs()));
+    Ok(tokio::time::timeout(TIMEOUT, request).await.map_err(late)??)
+}
+
+/// `kube` escapes an object's name. These come from templates too, and must not reach into the rest of the URL.
+pub fn escaped(segment: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+    utf8_percent_encode(segment, RESERVED).to_string()
+}
+
+/// With this, a right that is limited to the name is enough to list and watch.
+pub fn field_selector(query: &Query) -> Option<String> {
+    query
+        .name
+        .as_ref()
+        .map(|name| format!("metadata.name={}", name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=")))
+}
+
+/// The items of a list of a built-in kind do not say their kind.
+pub fn typed(item: Json, query: &Query) -> Json {
+    let kind = [("apiVersion", &query.api_version), ("kind", &query.kind)]
+        .map(|(key, text)| (key.to_owned(), Json::from(text.as_str())));
+    let Json::Object(fields) = item else { return item };
+    kind.into_iter().chain(fields).collect()
+}

@@ -1,0 +1,61 @@
+//! How a request to an API server fails.
+
+use std::error::Error;
+
+use crate::lock::WITHHELD;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ClusterError {
+    #[error("cannot tell which cluster to use: {0}")]
+    Config(String),
+    #[error("the API server cannot be reached: {0}")]
+    Unreachable(String),
+    #[error("the API server has no kind {kind} in {api_version}")]
+    NoSuchKind { api_version: String, kind: String },
+    #[error("the API server refuses ({code} {reason}): {message}")]
+    Refused { code: u16, reason: String, message: String },
+}
+
+impl ClusterError {
+    pub fn has_code(&self, wanted: u16) -> bool {
+        matches!(self, Self::Refused { code, .. } if *code == wanted)
+    }
+
+    /// Whether the object, or its whole kind, is not there.
+    pub fn is_absence(&self) -> bool {
+        self.has_code(404) || matches!(self, Self::NoSuchKind { .. })
+    }
+
+    /// Without the server's own words, in which it and its webhooks quote what they were sent.
+    pub fn withheld(self) -> Self {
+        match self {
+            Self::Refused { code, reason, .. } => Self::Refused { code, reason, message: WITHHELD.to_owned() },
+            other => other,
+        }
+    }
+}
+
+impl From<kube::Error> for ClusterError {
+    fn from(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Api(status) => Self::Refused {
+                code: status.code,
+                reason: status.reason,
+                message: status.message.replace(char::is_control, " "),
+            },
+            // Its text may quote the answer.
+            kube::Error::SerdeError(_) => Self::Unreachable("its answer is not what Kubernetes sends".to_owned()),
+            other => Self::Unreachable(root_cause(&other)),
+        }
+    }
+}
+
+impl From<kube::core::request::Error> for ClusterError {
+    fn from(error: kube::core::request::Error) -> Self {
+        kube::Error::BuildRequest(error).into()
+    }
+}
+
+fn root_cause(error: &dyn Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}

@@ -1,0 +1,100 @@
+//! Reads the facts that go into `observed/`.
+
+use serde_json::{Value as Json, json};
+
+use super::connection::Connection;
+use super::problems;
+use crate::api::Kind;
+use crate::diagnostic::Diagnostics;
+use crate::kubernetes::{group_of, resources};
+use crate::lock::{self, Query};
+use crate::value::MASK;
+
+const KINDS: [Kind; 5] = [Kind::Cluster, Kind::Plugin, Kind::PluginPreset, Kind::ResourceLocker, Kind::Patch];
+
+/// All objects of one kind, by namespace and name. There are none if the server lacks the kind.
+pub struct Observation {
+    pub kind: Kind,
+    pub items: Vec<Json>,
+}
+
+impl Observation {
+    pub fn file_name(&self) -> String {
+        format!("{}.yaml", resources::plural(group_of(self.kind.api_version()), self.kind.name()))
+    }
+
+    /// As `kubectl get -o yaml` prints them, if there are any.
+    pub fn text(&self) -> Option<String> {
+        (!self.items.is_empty())
+            .then(|| lock::yaml::write(&json!({"apiVersion": "v1", "kind": "List", "items": self.items})))
+    }
+}
+
+pub async fn all(connection: &Connection, namespace: Option<&str>, found: &mut Diagnostics) -> Vec<Observation> {
+    let mut observations = Vec::new();
+    for kind in KINDS {
+        let query = Query {
+            api_version: kind.api_version().into(),
+            kind: kind.name().into(),
+            namespace: namespace.map(Into::into),
+            name: None,
+        };
+        let mut items = match connection.list(&query, |item| Some(cleaned(item))).await {
+            Ok(items) => items,
+            Err(error) if error.is_absence() => Vec::new(),
+            Err(error) => {
+                let help =
+                    error.has_code(403).then(|| "with rights in one namespace only, pass --namespace".to_owned());
+                found.push(problems::unreadable(&query, &error).help_if(help));
+                break;
+            }
+        };
+        items.sort_by_cached_key(Query::of);
+        observations.push(Observation { kind, items });
+    }
+    observations
+}
+
+/// Without what changes on every write, and without any Secret's data.
+fn cleaned(mut object: Json) -> Json {
+    if let Some(metadata) = object["metadata"].as_object_mut() {
+        metadata.retain(|key, _| !matches!(key.as_str(), "managedFields" | "resourceVersion"));
+    }
+    let handles_secret = redact(&mut object);
+    // The old operator copies the API server's errors there, and they quote what it sent.
+    if let Some(status) = object.get_mut("status").filter(|_| handles_secret) {
+        visit_maps(status, &mut |map| mask(map, "message"));
+    }
+    object
+}
+
+/// A locker holds Secrets, and patches to them, in the clear. Returns whether it names any.
+fn redact(object: &mut Json) -> bool {
+    let mut handles_secret = false;
+    visit_maps(object, &mut |map| {
+        map.shift_remove("kubectl.kubernetes.io/last-applied-configuration");
+        if map.get("kind").is_some_and(|kind| kind == "Secret") {
+            handles_secret = true;
+            map.retain(|key, _| !matches!(key.as_str(), "data" | "stringData"));
+        }
+        if map.get("targetObjectRef").is_some_and(|target| target["kind"] == "Secret") {
+            mask(map, "patchTemplate");
+        }
+    });
+    handles_secret
+}
+
+fn mask(map: &mut serde_json::Map<String, Json>, key: &str) {
+    map.entry(key).and_modify(|value| *value = MASK.into());
+}
+
+fn visit_maps(value: &mut Json, visit: &mut impl FnMut(&mut serde_json::Map<String, Json>)) {
+    match value {
+        Json::Object(map) => {
+            visit(map);
+            map.values_mut().for_each(|inner| visit_maps(inner, visit));
+        }
+        Json::Array(items) => items.iter_mut().for_each(|inner| visit_maps(inner, visit)),
+        _ => {}
+    }
+}

@@ -1,0 +1,41 @@
+//! The files that `observe` writes.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use cap_std::fs::Dir;
+
+use crate::load::OBSERVED_FOLDER;
+
+/// `observed/` or `observed/<cluster>/`. No link can lead a write out of the repo.
+pub struct ObservedFolder {
+    repo: Dir,
+    folder: PathBuf,
+}
+
+impl ObservedFolder {
+    pub fn open(repo: &Path, cluster: Option<&str>) -> io::Result<Self> {
+        let repo = Dir::open_ambient_dir(repo, cap_std::ambient_authority())?;
+        Ok(Self { repo, folder: [OBSERVED_FOLDER].into_iter().chain(cluster).collect() })
+    }
+
+    /// Relative to the repo.
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Writes a file whole or not at all. Without a text, removes it.
+    pub fn replace(&self, path: &Path, text: Option<&str>) -> io::Result<()> {
+        let Some(text) = text else {
+            return self
+                .repo
+                .remove_file(path)
+                .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) });
+        };
+        // Hidden, so that the walk skips it if it is left behind.
+        let draft = self.folder.join(format!(".observe-{}", std::process::id()));
+        self.repo.create_dir_all(&self.folder)?;
+        self.repo.write(&draft, text)?;
+        self.repo.rename(&draft, &self.repo, path)
+    }
+}

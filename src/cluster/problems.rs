@@ -1,0 +1,102 @@
+//! What the enforcer says. Nothing here shows a value of an object.
+
+use super::ClusterError;
+use super::visit::Made;
+use crate::diagnostic::{Diagnostic, listed};
+use crate::kubernetes::field::Field;
+use crate::kubernetes::patch::PatchType;
+use crate::lock::{Clash, Failure, Program, Query};
+
+/// The names of keys too may have been computed from a Secret.
+fn shown(field: &Field, programs: &[&Program]) -> String {
+    if programs.iter().any(|program| program.is_confidential()) { "a field".to_owned() } else { field.to_string() }
+}
+
+pub fn made(made: &Made, target: &Query) -> String {
+    let mut fields: Vec<_> =
+        made.differences.iter().map(|difference| shown(&difference.field, &[made.program])).collect();
+    fields.dedup();
+    let through = made.subresource.map(|name| format!(" through `{name}`")).unwrap_or_default();
+    format!("{} set {} of {target}{through}", made.program.instruction, listed(&fields))
+}
+
+pub fn missing(target: &Query, programs: &[&Program]) -> Diagnostic {
+    let patches: Vec<_> = programs
+        .iter()
+        .filter(|program| program.instruction.target.name.is_some())
+        .map(|it| it.instruction.to_string())
+        .collect();
+    Diagnostic::error("target-missing", format!("{target} does not exist, and is the target of {}", listed(&patches)))
+}
+
+pub fn unreadable(query: &Query, error: &ClusterError) -> Diagnostic {
+    request_failed(format!("cannot read {query}"), error)
+}
+
+pub fn request_failed(what: String, error: &ClusterError) -> Diagnostic {
+    let help = error.has_code(403).then(|| "`fleetloom rbac` prints the roles that the locks need".to_owned());
+    Diagnostic::error("request-failed", format!("{what}: {error}")).help_if(help)
+}
+
+pub fn refused(program: &Program, subresource: Option<&str>, target: &Query, error: ClusterError) -> Diagnostic {
+    let part = subresource.map(|name| format!("`{name}` of ")).unwrap_or_default();
+    let is_unsupported = error.has_code(415) && program.instruction.patch_type == PatchType::Strategic;
+    let help = is_unsupported.then(|| {
+        "a custom resource takes no strategic patch; use `patchType: application/merge-patch+json`".to_owned()
+    });
+    let error = if program.is_confidential() { error.withheld() } else { error };
+    request_failed(format!("{} cannot write {part}{target}", program.instruction), &error).help_if(help)
+}
+
+pub fn failed(program: &Program, target: &Query, failure: &Failure) -> Diagnostic {
+    patch_failed(program, target, &failure.describe(program.is_confidential()))
+}
+
+pub fn endless_lookups(program: &Program, target: &Query) -> Diagnostic {
+    patch_failed(program, target, "its lookups lead on and on to others")
+}
+
+fn patch_failed(program: &Program, target: &Query, why: &str) -> Diagnostic {
+    Diagnostic::error("patch-failed", format!("{} fails on {target}: {why}", program.instruction))
+}
+
+pub fn restless_target(target: &Query) -> Diagnostic {
+    Diagnostic::error("request-failed", format!("{target} changes faster than it can be patched"))
+}
+
+pub fn clash(clash: &Clash, programs: &[&Program], target: &Query) -> Diagnostic {
+    match clash {
+        Clash::Restless { patch, field } => {
+            let program = programs[*patch];
+            patch_failed(
+                program,
+                target,
+                &format!("it changes {} each time, so it is not applied", shown(field, &[program])),
+            )
+        }
+        Clash::Overridden { loser, winner, field, .. } => {
+            let (loser, winner) = (programs[*loser], programs[*winner]);
+            let field = shown(field, &[loser, winner]);
+            let message = format!(
+                "{} and {} conflict over {field} of {target}; the second wins",
+                loser.instruction, winner.instruction
+            );
+            // Within one lock, the order of patches is the author's choice.
+            match loser.instruction.lock == winner.instruction.lock {
+                true => Diagnostic::warning("patch-conflict", message),
+                false => Diagnostic::error("patch-conflict", message),
+            }
+        }
+    }
+}
+
+pub fn contested(made: &Made, target: &Query) -> Diagnostic {
+    let field =
+        made.differences.first().map(|difference| shown(&difference.field, &[made.program])).unwrap_or_default();
+    let rival = made.rivals.last().map_or("someone".into(), |rival| format!("`{}`", rival.escape_debug()));
+    let message = format!(
+        "{} and {rival} fight over {field} of {target}; it is set ever more slowly until the conflict ends",
+        made.program.instruction
+    );
+    Diagnostic::warning("patch-conflict", message)
+}

@@ -1,0 +1,88 @@
+//! The sources and lookups of one visit to a target.
+//!
+//! Templates cannot wait for the network. So they run with what has been fetched, what they
+//! missed is fetched, and they run again.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+
+use futures::StreamExt;
+use serde_json::{Value as Json, json};
+
+use super::connection::Connection;
+use super::{CONCURRENCY, ClusterError};
+use crate::lock::{Answer, Query, Reader};
+
+/// How long a chain of lookups may be, in which each needs the answer of the one before.
+const LONGEST_CHAIN: usize = 32;
+
+#[derive(Default)]
+pub struct Reads {
+    answers: HashMap<Query, Result<Option<Json>, ClusterError>>,
+    missed: RefCell<BTreeSet<Query>>,
+    /// Leave names out of messages, as a template may have computed them from a Secret.
+    confidential: bool,
+}
+
+impl Reader for Reads {
+    fn read(&self, query: &Query) -> Answer {
+        match self.answers.get(query) {
+            Some(Ok(Some(found))) => Answer::Found(found.clone()),
+            Some(Ok(None)) => Answer::Absent,
+            Some(Err(error)) if self.confidential => {
+                Answer::Failed(format!("cannot read a {}: {}", query.kind, error.clone().withheld()))
+            }
+            Some(Err(error)) => Answer::Failed(format!("cannot read {query}: {error}")),
+            None => {
+                self.missed.borrow_mut().insert(query.clone());
+                Answer::Unknown
+            }
+        }
+    }
+}
+
+impl Reads {
+    pub fn new(confidential: bool) -> Self {
+        Self { confidential, ..Self::default() }
+    }
+
+    /// What `work` gives once it has all that it reads; `None` if it never stops asking for more.
+    pub async fn settle<T>(&mut self, connection: &Connection, work: impl Fn(&dyn Reader) -> T) -> Option<T> {
+        for _ in 0..=LONGEST_CHAIN {
+            let result = work(self);
+            let missed = self.missed.take();
+            if missed.is_empty() {
+                return Some(result);
+            }
+            let answer = async |query: Query| {
+                let answer = fetch(connection, &query).await;
+                (query, answer)
+            };
+            self.answers.extend(
+                futures::stream::iter(missed).map(answer).buffer_unordered(CONCURRENCY).collect::<Vec<_>>().await,
+            );
+        }
+        None
+    }
+
+    pub fn queries(&self) -> impl Iterator<Item = &Query> {
+        self.answers.keys()
+    }
+
+    pub fn any_failed(&self) -> bool {
+        self.answers.values().any(Result::is_err)
+    }
+}
+
+async fn fetch(connection: &Connection, query: &Query) -> Result<Option<Json>, ClusterError> {
+    if query.name.is_some() {
+        return connection.get(query).await;
+    }
+    match connection.list(query, Some).await {
+        Ok(items) => {
+            Ok(Some(json!({"apiVersion": query.api_version, "kind": format!("{}List", query.kind), "items": items})))
+        }
+        Err(error) if error.is_absence() => Ok(None),
+        Err(error) => Err(error),
+    }
+}

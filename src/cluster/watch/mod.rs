@@ -1,0 +1,171 @@
+//! `enforce --watch`: visits a target whenever it, or something that its patches read, changes.
+
+mod follow;
+mod monitor;
+mod pace;
+mod queue;
+mod scope;
+mod targets;
+
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::Instant;
+
+use self::follow::{Signal, follow};
+use self::monitor::Metrics;
+use self::scope::Scope;
+use self::targets::Targets;
+use super::connection::Connection;
+use super::patches::Patches;
+use super::visit::{Mode, visit};
+use super::{CONCURRENCY, Log, problems};
+use crate::diagnostic::Diagnostic;
+use crate::lock::{Program, Query};
+
+/// How long the visits under way may take after a signal to stop.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// Where to serve `/readyz` and `/metrics`.
+#[derive(Clone)]
+pub struct Listen {
+    /// The first that works is taken.
+    pub addresses: Vec<SocketAddr>,
+    /// Go on without if none works.
+    pub is_optional: bool,
+}
+
+struct Reporter<'a> {
+    log: &'a dyn Log,
+    metrics: Metrics,
+}
+
+impl Reporter<'_> {
+    fn wrote(&self, line: &str) {
+        self.metrics.writes.inc();
+        self.log.note(line);
+    }
+
+    fn problem(&self, problem: &Diagnostic) {
+        self.metrics.problems.get_or_create(&[("code", problem.code)]).inc();
+        self.log.problem(problem);
+    }
+}
+
+#[derive(PartialEq)]
+enum Health {
+    Opening,
+    Open,
+    /// The server lacks the kind. That is worth waiting for, and no reason not to be ready.
+    Waiting,
+    Down(String),
+}
+
+/// The state of every watch.
+struct Watches<'a> {
+    health: HashMap<Query, Health>,
+    reporter: &'a Reporter<'a>,
+}
+
+impl Watches<'_> {
+    fn set(&mut self, scope: &Query, health: Option<Health>) -> Option<Health> {
+        let before = match health {
+            Some(health) => self.health.insert(scope.clone(), health),
+            None => self.health.remove(scope),
+        };
+        let is_down = |health: Option<&Health>| i64::from(matches!(health, Some(Health::Opening | Health::Down(_))));
+        let metrics = &self.reporter.metrics;
+        metrics.watches_down.inc_by(is_down(self.health.get(scope)) - is_down(before.as_ref()));
+        metrics.watches.set(self.health.len().try_into().unwrap_or(i64::MAX));
+        before
+    }
+
+    fn opened(&mut self, scope: &Query) {
+        if matches!(self.set(scope, Some(Health::Open)), Some(Health::Down(_) | Health::Waiting)) {
+            self.reporter.log.note(&format!("watching {scope}"));
+        }
+    }
+
+    fn failed(&mut self, scope: &Query, error: &super::ClusterError) {
+        let health = || if error.is_absence() { Health::Waiting } else { Health::Down(error.to_string()) };
+        if self.set(scope, Some(health())) != Some(health()) {
+            self.reporter
+                .problem(&problems::request_failed(format!("cannot watch {scope}, and will try again"), error));
+        }
+    }
+}
+
+/// Runs until SIGTERM or SIGINT.
+pub async fn enforce(connection: &Connection, programs: &[&Program], listen: &Listen, log: &dyn Log) -> io::Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (patches, reporter) = (Patches::new(programs), Reporter { log, metrics: Metrics::default() });
+    let (sender, mut signals) = tokio::sync::mpsc::unbounded_channel();
+    let tell = |signal| drop(sender.send(signal));
+
+    let named: BTreeSet<Query> =
+        programs.iter().map(|program| program.instruction.targets()).filter(|target| target.name.is_some()).collect();
+    let mut covered: BTreeSet<Query> =
+        programs.iter().flat_map(|program| program.read_scopes().chain([program.instruction.targets()])).collect();
+    let mut watches = Watches { health: HashMap::new(), reporter: &reporter };
+    let mut following = FuturesUnordered::new();
+    for scope in scope::plan(&covered) {
+        watches.set(&scope.query, Some(Health::Opening));
+        following.push(follow(connection, scope, &tell));
+    }
+    match monitor::serve(&listen.addresses, &reporter.metrics).await {
+        Ok(address) => log.note(&format!("serving /readyz and /metrics on {address}")),
+        Err(error) if listen.is_optional => {
+            log.note(&format!("not serving /readyz and /metrics: {error}; choose a port with --listen"))
+        }
+        Err(error) => return Err(io::Error::new(error.kind(), format!("cannot serve /readyz and /metrics: {error}"))),
+    }
+
+    let mut targets = Targets::new(&patches, &reporter);
+    let mut visits = FuturesUnordered::new();
+    loop {
+        while visits.len() < CONCURRENCY
+            && let Some((target, known, memory)) = targets.begin()
+        {
+            visits.push(visit(connection, patches.candidates(&target), target, known, memory, Mode::Write));
+        }
+        let alarm = targets.queue.next_alarm();
+        tokio::select! {
+            biased;
+            _ = terminate.recv() => break,
+            _ = interrupt.recv() => break,
+            Some(outcome) = visits.next() => {
+                // Only a template that computes a kind reads what could not be planned for.
+                for read in &outcome.reads {
+                    if !read.widenings().iter().any(|wider| covered.contains(wider)) && covered.insert(read.clone()) {
+                        following.push(follow(connection, Scope { query: read.clone(), narrower: Vec::new() }, &tell));
+                    }
+                }
+                targets.finish(outcome, Instant::now());
+            }
+            Some(signal) = signals.recv() => match signal {
+                Signal::Changed(object) => targets.changed(&object),
+                Signal::Deleted(object) => targets.deleted(object),
+                Signal::Listed(scope, present) => {
+                    watches.opened(&scope);
+                    targets.listed(&scope, &present, named.iter().filter_map(|target| connection.single(target)));
+                }
+                Signal::Failed(scope, error) => watches.failed(&scope, &error),
+                Signal::Narrowed(scope, narrower) => {
+                    narrower.iter().for_each(|narrower| drop(watches.set(narrower, Some(Health::Opening))));
+                    watches.set(&scope, None);
+                }
+            },
+            () = tokio::time::sleep_until(alarm.unwrap_or_else(Instant::now)), if alarm.is_some() => targets.queue.ring_next_alarm(),
+            Some(()) = following.next() => {}
+        }
+    }
+    log.note("stopping");
+    // What is cut off loses nothing: each write is one request, and the next start looks at all.
+    drop(tokio::time::timeout(GRACE, visits.count()).await);
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! How soon one target may be written again, so that a fight over it does not become a hot loop.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+/// How many writes in quick succession pass for ordinary drift.
+const BURST: u32 = 25;
+/// Another enforcer is sure to strike back.
+const BURST_AGAINST_ENFORCER: u32 = 2;
+const QUIET: Duration = Duration::from_secs(2);
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+/// What a write was for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    /// A value that is wanted for the first time, as after a change of a source.
+    NewValue,
+    /// The value of the last write, which someone has changed.
+    Undone,
+    UndoneByEnforcer,
+}
+
+#[derive(Default)]
+pub struct Pace {
+    streak: u32,
+    pause: Duration,
+    last_write: Option<Instant>,
+}
+
+impl Pace {
+    /// Records a write, and returns how long the next must wait.
+    pub fn wrote(&mut self, now: Instant, cause: Cause) -> Duration {
+        // The rival may be pausing as well, and be a step ahead.
+        if self.last_write.replace(now).is_none_or(|last| now - last > QUIET + self.pause * 2) {
+            (self.streak, self.pause) = (0, Duration::ZERO);
+        }
+        self.streak = self.streak.saturating_add(1);
+        self.pause = match cause {
+            Cause::NewValue if self.streak > BURST => FIRST_PAUSE,
+            Cause::Undone if self.streak > BURST => (self.pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE),
+            Cause::UndoneByEnforcer if self.streak > BURST_AGAINST_ENFORCER => {
+                (self.pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE)
+            }
+            _ => Duration::ZERO,
+        };
+        self.pause
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The pauses, in seconds, when each write comes as soon as it may.
+    fn pauses(pace: &mut Pace, now: &mut Instant, cause: Cause, writes: usize) -> Vec<u64> {
+        let write = |_| {
+            let pause = pace.wrote(*now, cause);
+            *now += pause;
+            pause.as_secs()
+        };
+        (0..writes).map(write).collect()
+    }
+
+    #[test]
+    fn a_fight_slows_down_and_peace_is_noticed() {
+        let (mut pace, mut now) = (Pace::default(), Instant::now());
+        assert_eq!(pauses(&mut pace, &mut now, Cause::UndoneByEnforcer, 10), [0, 0, 1, 2, 4, 8, 16, 32, 60, 60]);
+        now += Duration::from_secs(600);
+        assert_eq!(pauses(&mut pace, &mut now, Cause::Undone, 28)[23..], [0, 0, 1, 2, 4]);
+    }
+
+    #[test]
+    fn a_busy_source_is_followed_every_second() {
+        assert_eq!(pauses(&mut Pace::default(), &mut Instant::now(), Cause::NewValue, 40).iter().max(), Some(&1));
+    }
+}

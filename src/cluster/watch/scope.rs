@@ -1,0 +1,69 @@
+//! What to watch. Each watch is a connection, so many named objects share a wider one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::lock::{MOST_NAMES, Query};
+
+pub struct Scope {
+    pub query: Query,
+    /// What to watch instead if the account may not watch this much.
+    pub narrower: Vec<Scope>,
+}
+
+/// The fewest scopes that take in all the queries.
+pub fn plan(queries: &BTreeSet<Query>) -> Vec<Scope> {
+    let is_widest = |query: &&Query| query.widenings().iter().all(|wider| wider == *query || !queries.contains(wider));
+    let exact = queries.iter().filter(is_widest).map(|query| Scope { query: query.clone(), narrower: Vec::new() });
+    let widen = |(kind, scopes): (Query, Vec<Scope>)| match scopes.len() > MOST_NAMES {
+        true => vec![merged(
+            kind,
+            grouped(scopes, Query::whole_namespace).map(|(namespace, scopes)| merged(namespace, scopes)).collect(),
+        )],
+        false => scopes,
+    };
+    grouped(exact, Query::whole_kind).flat_map(widen).collect()
+}
+
+fn grouped(
+    scopes: impl IntoIterator<Item = Scope>,
+    key: fn(&Query) -> Query,
+) -> impl Iterator<Item = (Query, Vec<Scope>)> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    scopes.into_iter().for_each(|scope| groups.entry(key(&scope.query)).or_default().push(scope));
+    groups.into_iter()
+}
+
+fn merged(query: Query, narrower: Vec<Scope>) -> Scope {
+    <[Scope; 1]>::try_from(narrower).map_or_else(|narrower| Scope { query, narrower }, |[only]| only)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn planned(objects: impl IntoIterator<Item = (String, Option<String>)>) -> Vec<(String, usize)> {
+        let query = |(namespace, name)| Query {
+            api_version: "v1".into(),
+            kind: "Secret".into(),
+            namespace: Some(namespace),
+            name,
+        };
+        plan(&objects.into_iter().map(query).collect())
+            .iter()
+            .map(|scope| (scope.query.to_string(), scope.narrower.len()))
+            .collect()
+    }
+
+    #[test]
+    fn a_few_names_are_watched_one_by_one_unless_a_wider_scope_has_them() {
+        let objects = [("a", Some("x")), ("b", Some("y")), ("b", None)]
+            .map(|(namespace, name)| (namespace.into(), name.map(Into::into)));
+        assert_eq!(planned(objects), [("Secret a/x".into(), 0), ("Secret b/*".into(), 0)]);
+    }
+
+    #[test]
+    fn many_names_share_a_watch_no_wider_than_they_need() {
+        assert_eq!(planned((0..100).map(|n| ("a".into(), Some(n.to_string())))), [("Secret a/*".into(), 100)]);
+        assert_eq!(planned((0..100).map(|n| ((n % 4).to_string(), Some(n.to_string())))), [("Secret *".into(), 4)]);
+    }
+}

@@ -1,0 +1,178 @@
+//! What the enforcer knows of its targets between visits. It keeps no copy of any object.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
+
+use serde_json::Value as Json;
+use tokio::time::Instant;
+
+use super::Reporter;
+use super::pace::{Cause, Pace};
+use super::queue::{Due, Queue};
+use crate::cluster::patches::Patches;
+use crate::cluster::problems;
+use crate::cluster::visit::{Made, Memory, Outcome};
+use crate::lock::{MANAGER_PREFIX, Query};
+
+const FIRST_RETRY: Duration = Duration::from_millis(500);
+const LONGEST_RETRY: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+struct State {
+    memory: Memory,
+    reads: Vec<Query>,
+    /// So that a lasting problem is reported once.
+    reported: Vec<String>,
+    retry: Duration,
+    pace: Pace,
+    last_values: u64,
+}
+
+pub struct Targets<'a> {
+    pub queue: Queue,
+    patches: &'a Patches<'a>,
+    reporter: &'a Reporter<'a>,
+    states: HashMap<Query, State>,
+    /// The targets that read each source or lookup.
+    readers: HashMap<Query, HashSet<Query>>,
+    /// For each visit under way, the objects that changed since it began, and whole kinds listed.
+    changed_during: HashMap<Query, HashSet<Query>>,
+}
+
+impl<'a> Targets<'a> {
+    pub fn new(patches: &'a Patches<'a>, reporter: &'a Reporter<'a>) -> Self {
+        Self {
+            queue: Queue::default(),
+            patches,
+            reporter,
+            states: HashMap::new(),
+            readers: HashMap::new(),
+            changed_during: HashMap::new(),
+        }
+    }
+
+    pub fn changed(&mut self, object: &Json) {
+        let key = Query::of(object);
+        self.wake_readers(&key);
+        // One that its selectors no longer choose gets a last visit, and is forgotten.
+        if self.states.contains_key(&key) || self.patches.is_target(object) {
+            self.queue.push(key, Due::seen(object));
+        }
+    }
+
+    pub fn deleted(&mut self, key: Query) {
+        self.wake_readers(&key);
+        if self.states.contains_key(&key) || self.changed_during.contains_key(&key) {
+            self.queue.push(key, Due::Asked);
+        }
+    }
+
+    /// A listing tells what was deleted while no watch was open. `named` should have been in it.
+    pub fn listed(&mut self, scope: &Query, present: &HashSet<Query>, named: impl Iterator<Item = Query>) {
+        let expected = self.states.keys().chain(self.readers.keys()).cloned();
+        let absent = |key: &Query| scope.selects(key) && !present.contains(key);
+        expected.filter(absent).collect::<Vec<_>>().into_iter().for_each(|key| self.deleted(key));
+        named.filter(absent).for_each(|key| self.queue.push(key, Due::Asked));
+    }
+
+    fn wake_readers(&mut self, key: &Query) {
+        let reads = key.widenings();
+        for reader in reads.iter().filter_map(|read| self.readers.get(read)).flatten() {
+            self.queue.push(reader.clone(), Due::Asked);
+        }
+        self.changed_during.values_mut().for_each(|changed| changed.extend(reads.clone()));
+    }
+
+    /// The next visit to make: its target, the copy that a watch saw, and the last visit's memory.
+    pub fn begin(&mut self) -> Option<(Query, Option<Json>, Memory)> {
+        loop {
+            let (target, due) = self.queue.pop()?;
+            let state = self.states.entry(target.clone()).or_default();
+            let known = match due {
+                Due::Seen { version, .. } if state.memory.versions.contains(&version) && state.retry.is_zero() => {
+                    self.queue.release(&target);
+                    continue;
+                }
+                Due::Seen { text, .. } => serde_json::from_str(&text).ok(),
+                Due::Asked => None,
+            };
+            self.changed_during.insert(target.clone(), HashSet::new());
+            return Some((target, known, std::mem::take(&mut state.memory)));
+        }
+    }
+
+    pub fn finish(&mut self, outcome: Outcome, now: Instant) {
+        let Outcome { target, is_missing, is_chosen, made, mut problems, reads, is_worth_retrying, memory } = outcome;
+        let mut state = self.states.remove(&target).unwrap_or_default();
+        self.replace_reads(&target, &mut state, reads);
+        state.memory = memory;
+
+        made.iter().for_each(|made| self.reporter.wrote(&problems::made(made, &target)));
+        let pause = made.last().map_or(Duration::ZERO, |last| {
+            let cause = state.cause_of(&made);
+            let pause = state.pace.wrote(now, cause);
+            problems.extend((!pause.is_zero() && cause != Cause::NewValue).then(|| problems::contested(last, &target)));
+            pause
+        });
+        problems.extend(is_missing.then(|| problems::missing(&target, &self.patches.candidates(&target))));
+        problems
+            .iter()
+            .filter(|problem| !state.reported.contains(&problem.message))
+            .for_each(|problem| self.reporter.problem(problem));
+        self.reporter
+            .metrics
+            .troubled_targets
+            .inc_by(i64::from(!problems.is_empty()) - i64::from(!state.reported.is_empty()));
+        state.reported = problems.iter().map(|problem| problem.message.clone()).collect();
+
+        state.retry =
+            if is_worth_retrying { (state.retry * 2).clamp(FIRST_RETRY, LONGEST_RETRY) } else { Duration::ZERO };
+        if !pause.is_zero() {
+            // The visit after the pause also notices that the fight is over.
+            self.queue.push(target.clone(), Due::Asked);
+            self.queue.release_at(&target, now + pause);
+        } else if is_worth_retrying {
+            self.queue.retry_at(&target, now + state.retry);
+        } else {
+            self.queue.release(&target);
+        }
+        if is_chosen || !state.reported.is_empty() {
+            self.states.insert(target, state);
+        }
+        self.reporter.metrics.targets.set(self.states.len().try_into().unwrap_or(i64::MAX));
+    }
+
+    fn replace_reads(&mut self, target: &Query, state: &mut State, reads: Vec<Query>) {
+        for read in &state.reads {
+            if self.readers.get_mut(read).is_some_and(|readers| readers.remove(target) && readers.is_empty()) {
+                self.readers.remove(read);
+            }
+        }
+        for read in &reads {
+            self.readers.entry(read.clone()).or_default().insert(target.clone());
+        }
+        let changed = self.changed_during.remove(target).unwrap_or_default();
+        if reads.iter().any(|read| changed.contains(read)) {
+            self.queue.push(target.clone(), Due::Asked);
+        }
+        state.reads = reads;
+    }
+}
+
+impl State {
+    fn cause_of(&mut self, made: &[Made]) -> Cause {
+        let mut hasher = DefaultHasher::new();
+        made.iter()
+            .flat_map(|made| &made.differences)
+            .for_each(|difference| (&difference.field, &difference.after).hash(&mut hasher));
+        let is_enforcer = |made: &Made| {
+            made.rivals.iter().any(|rival| rival.starts_with(MANAGER_PREFIX) && *rival != made.program.manager())
+        };
+        match std::mem::replace(&mut self.last_values, hasher.finish()) == self.last_values {
+            false => Cause::NewValue,
+            true if made.iter().any(is_enforcer) => Cause::UndoneByEnforcer,
+            true => Cause::Undone,
+        }
+    }
+}

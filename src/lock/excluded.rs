@@ -1,0 +1,52 @@
+//! The fields of a locked resource that are set when it is created and then free to drift.
+
+use serde_json::Value as Json;
+
+use crate::kubernetes::field::Field;
+use crate::kubernetes::jsonpath::JsonPath;
+
+/// The annotation that lists them, as a JSON list of key lists such as `[["spec","replicas"]]`.
+pub const EXCLUDED_PATHS: &str = "fleetloom.dev/excluded-paths";
+
+/// The fields that an object's annotation lists. It has none if it is not a locked resource.
+pub fn excluded_fields(annotation: Option<&str>) -> Vec<Field> {
+    annotation.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+}
+
+/// The fields that a path stands for. One without wildcards may name a field that is not set yet.
+pub fn expand(path: &JsonPath, object: &Json) -> Vec<Field> {
+    let found = path.fields(object);
+    if found.is_empty() { path.exact_field().into_iter().collect() } else { found }
+}
+
+/// The defaults and `excluded`, less all that is `locked`.
+pub fn settle(object: &Json, excluded: Vec<Field>, mut locked: Vec<Field>) -> Vec<Field> {
+    let [labels, annotations] = ["labels", "annotations"].map(|name| Field::of(&["metadata", name]));
+    locked.extend([&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]].map(Field::of));
+    locked.push(Field::of(&["metadata", "annotations", EXCLUDED_PATHS]));
+
+    let replicas = Some(Field::of(&["spec", "replicas"]))
+        .filter(|_| object.get("spec").is_none_or(|spec| spec.is_object() || spec.is_null()));
+    let defaults = replicas
+        .into_iter()
+        .chain([Field::of(&["status"])])
+        .chain(labels.children(object))
+        .chain(annotations.children(object));
+    let written = excluded.into_iter().filter(|field| *field != Field::of(&["metadata"]));
+
+    let mut fields = Vec::new();
+    defaults.chain(written).for_each(|field| subtract(field, &locked, object, &mut fields));
+    // Sorted, a field comes just before those inside it.
+    fields.sort();
+    fields.dedup_by(|inner, outer| outer.covers(inner));
+    fields
+}
+
+/// Adds the field, or those parts of it that hold nothing locked.
+fn subtract(field: Field, locked: &[Field], object: &Json, fields: &mut Vec<Field>) {
+    if locked.iter().all(|locked| !locked.overlaps(&field)) {
+        fields.push(field);
+    } else if locked.iter().all(|locked| !locked.covers(&field)) {
+        field.children(object).into_iter().for_each(|child| subtract(child, locked, object, fields));
+    }
+}

@@ -1,0 +1,49 @@
+//! The plural and scope of each kind, from the CRDs in the repo or from a server, else by guess.
+
+use foldhash::HashMap;
+
+use crate::kubernetes::resources;
+use crate::value::Value;
+
+#[derive(Clone, Default)]
+pub struct Kinds {
+    /// The plural, and whether it is namespaced, by group and kind.
+    declared: HashMap<(String, String), (String, bool)>,
+}
+
+impl Kinds {
+    /// Knows the kinds that the CRDs among these objects define.
+    pub fn defined_by<'a>(objects: impl Iterator<Item = &'a Value>) -> Self {
+        let mut kinds = Self::default();
+        for crd in objects.filter(|object| object.text(&["kind"]) == Some("CustomResourceDefinition")) {
+            if let [Some(group), Some(kind), Some(plural), Some(scope)] =
+                [&["spec", "group"][..], &["spec", "names", "kind"], &["spec", "names", "plural"], &["spec", "scope"]]
+                    .map(|keys| crd.text(keys))
+            {
+                kinds.declare(group, kind, plural, scope != "Cluster");
+            }
+        }
+        kinds
+    }
+
+    pub fn declare(&mut self, group: &str, kind: &str, plural: &str, namespaced: bool) {
+        self.declared.insert((group.into(), kind.into()), (plural.into(), namespaced));
+    }
+
+    fn get(&self, group: &str, kind: &str) -> Option<&(String, bool)> {
+        self.declared.get(&(group.into(), kind.into()))
+    }
+
+    pub fn plural(&self, group: &str, kind: &str) -> String {
+        self.get(group, kind).map_or_else(|| resources::plural(group, kind), |(plural, _)| plural.clone())
+    }
+
+    /// `None` if nothing is known of the kind.
+    pub fn is_namespaced(&self, group: &str, kind: &str) -> Option<bool> {
+        match self.get(group, kind) {
+            Some((_, namespaced)) => Some(*namespaced),
+            None if resources::is_cluster_scoped(group, kind) => Some(false),
+            None => resources::is_built_in(group, kind).then_some(true),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The limits on one run of a template.
+
+use std::cell::Cell;
+
+use super::Fault;
+
+/// The most that a template writes, and the longest text that it makes on the way.
+const MAX_TEXT: usize = 8 << 20;
+/// How deep values and calls of templates nest.
+const MAX_DEPTH: usize = 128;
+/// What an item of a list or map costs, in bytes.
+pub const ITEM: usize = 64;
+/// What one command or one turn of a loop costs: two million of them use up the budget.
+pub const STEP: usize = 128;
+
+/// The bytes that a run may still read or allocate, which bounds its time as well as its memory.
+pub struct Budget(Cell<usize>);
+
+impl Budget {
+    pub fn new() -> Self {
+        Self(Cell::new(256 << 20))
+    }
+
+    pub fn spend(&self, bytes: usize) -> Result<(), Fault> {
+        let left = self.0.get().checked_sub(bytes).ok_or(Fault::Limit("does too much work"))?;
+        self.0.set(left);
+        Ok(())
+    }
+}
+
+/// Checks the length of a text before it is made.
+pub fn check_length(bytes: usize) -> Result<(), Fault> {
+    if bytes > MAX_TEXT { Err(Fault::Limit("writes over 8 MiB")) } else { Ok(()) }
+}
+
+/// The depth one level further in.
+pub fn deeper(depth: usize) -> Result<usize, Fault> {
+    if depth >= MAX_DEPTH { Err(Fault::Limit("nests deeper than 128")) } else { Ok(depth + 1) }
+}
+
+/// Appends to a text that must stay within [`MAX_TEXT`].
+pub fn append(text: &mut String, more: &str) -> Result<(), Fault> {
+    check_length(text.len() + more.len())?;
+    text.push_str(more);
+    Ok(())
+}
