@@ -57,6 +57,10 @@ pub fn prepare(node: &mut IdedExpr, depth: usize, mentions: &mut Mentions) -> Re
         Expr::Comprehension(it) => {
             let body = visit(&mut it.loop_cond)? + visit(&mut it.loop_step)?;
             size += visit(&mut it.iter_range)? + visit(&mut it.accu_init)? + visit(&mut it.result)?;
+            // `sortBy` keeps its list in the accumulator.
+            if !matches!(it.accu_init.expr, Expr::List(_)) {
+                wrap(&mut it.accu_init, LEVEL);
+            }
             let cost = literal(LiteralValue::Int(((1 + body / NODES_PER_STEP) as i64).into()));
             it.iter_range = call(RANGE, vec![std::mem::take(&mut it.iter_range), cost]);
         }

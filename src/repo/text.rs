@@ -15,7 +15,8 @@ pub fn read_limited(input: impl Read, expected_size: usize) -> Result<Vec<u8>, R
 /// Parses a file of UTF-8, or of UTF-16 with a BOM. No line of a `secret` file is ever shown.
 pub fn documents(path: &str, bytes: &[u8], secret: bool, sources: &Sources) -> Result<Vec<Value>, Diagnostic> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    let (file, text) = sources.add(path, text.into_owned());
+    // Files that were joined with `cat` keep their BOMs.
+    let (file, text) = sources.add(path, text.replace("\n\u{FEFF}", "\n"));
     let parsed = match malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten().or_else(|| text.find('\0')) {
         Some(at) => Err(Diagnostic::error("encoding", "the file is neither UTF-8 nor UTF-16 with a BOM")
             .at(file.at(at))

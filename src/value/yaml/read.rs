@@ -3,8 +3,9 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foldhash::HashMap;
-use granit_parser::{Event, Parser, ScanError, Tag};
+use granit_parser::{Event, Parser, Tag};
 
+use super::errors::{self, invalid, too_deep};
 use super::scalar;
 use crate::diagnostic::{Diagnostic, FileId, Origin};
 use crate::value::{Data, MAX_DEPTH, Map, Text, Value};
@@ -23,23 +24,35 @@ pub fn parse_text(text: &str) -> Result<Vec<Value>, Diagnostic> {
     parse(text, FileId::NONE)
 }
 
+/// For what a chart prints, which is not the user's to mend. As in kubectl, the last of two equal keys wins.
+pub fn parse_rendered(text: &str) -> Result<Vec<Value>, Diagnostic> {
+    build(text, FileId::NONE, scalar::typed, true)
+}
+
 /// As [`parse`], with `typed` saying what a bare scalar means.
 pub fn parse_typed_by(text: &str, file: FileId, typed: fn(&str) -> Data) -> Result<Vec<Value>, Diagnostic> {
+    build(text, file, typed, false)
+}
+
+fn build(text: &str, file: FileId, typed: fn(&str) -> Data, lenient: bool) -> Result<Vec<Value>, Diagnostic> {
     let options = granit_parser::options! {
         emit_comments: false,
-        block_scalar_eof_without_line_feed: true,
+
         flow_nesting_limit: 2 * MAX_DEPTH,
     };
     let mut builder = Builder { allowance: FREE_EXPANSION.max(text.len() * MAX_EXPANSION), ..Builder::default() };
     for event in Parser::new_from_str_with_options(text, options) {
-        let (event, span) = event.map_err(|error| syntax_error(&error, text, file))?;
+        let (event, span) = event.map_err(|error| errors::of_parser(&error, text, file))?;
         let origin = file.at(span.start.byte_offset().unwrap_or_default());
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let data = match tag {
                     Some(tag) => tagged(&value, &tag, origin)?,
                     None if style.is_omitted() => Data::Null,
-                    None if style.is_plain() => typed(&value),
+                    None if style.is_plain() && lenient => typed(&value),
+                    None if style.is_plain() => {
+                        errors::false_space(&value, origin).map_or_else(|| Ok(typed(&value)), Err)?
+                    }
                     None => Data::Str(value.as_ref().into()),
                 };
                 if matches!(data, Data::Float(it) if !it.is_finite()) {
@@ -58,7 +71,9 @@ pub fn parse_typed_by(text: &str, file: FileId, typed: fn(&str) -> Data) -> Resu
             }
             Event::Alias { anchor_id, .. } => builder.alias(anchor_id, origin)?,
             Event::SequenceStart { anchor_id, .. } => builder.open(Items::List(Vec::new()), anchor_id, origin)?,
-            Event::MappingStart { anchor_id, .. } => builder.open(Items::Map(Entries::default()), anchor_id, origin)?,
+            Event::MappingStart { anchor_id, .. } => {
+                builder.open(Items::Map(Entries { lenient, ..Entries::default() }), anchor_id, origin)?
+            }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => builder.close()?,
             _ => {}
         }
@@ -91,6 +106,7 @@ enum Items {
 struct Entries {
     map: Map,
     key: Option<Node>,
+    lenient: bool,
     /// The maps that `<<` names, each with the number of entries before it.
     merged: Vec<(usize, Value)>,
 }
@@ -187,7 +203,7 @@ impl Entries {
         };
         let at = if node.form == Form::Omitted { key_origin } else { node.value.origin };
         let (index, earlier) = self.map.insert_full(name, node.value.at(at.under(key_origin)));
-        match earlier.zip(self.map.get_index(index)) {
+        match earlier.filter(|_| !self.lenient).zip(self.map.get_index(index)) {
             None => Ok(()),
             Some((earlier, (name, _))) => {
                 Err(Diagnostic::error("duplicate-key", format!("the key `{name}` stands twice in one map"))
@@ -231,28 +247,5 @@ fn tagged(text: &str, tag: &Tag, origin: Origin) -> Result<Data, Diagnostic> {
             Text::from_utf8(bytes).map(Data::Str).map_err(|_| invalid("`!!binary` must decode to UTF-8 text", origin))
         }
         _ => Ok(Data::Str(text.into())),
-    }
-}
-
-fn invalid(why: &str, origin: Origin) -> Diagnostic {
-    Diagnostic::error("yaml-syntax", "this is not valid YAML").label(why).at(origin)
-}
-
-fn too_deep(origin: Origin) -> Diagnostic {
-    Diagnostic::error("limit", format!("the file is nested deeper than {MAX_DEPTH} levels")).at(origin)
-}
-
-fn syntax_error(error: &ScanError, text: &str, file: FileId) -> Diagnostic {
-    let offset = error.marker().byte_offset().unwrap_or_default();
-    let why = error.info();
-    if why.contains("recursion limit") {
-        return too_deep(file.at(offset));
-    }
-    let conflict = std::iter::once(0)
-        .chain(text.match_indices('\n').map(|(at, _)| at + 1))
-        .find(|at| text[*at..].starts_with("<<<<<<< "));
-    match conflict {
-        Some(at) => invalid("a merge conflict is not resolved", file.at(at)),
-        None => invalid(&why, file.at(offset)),
     }
 }
