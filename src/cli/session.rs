@@ -35,7 +35,7 @@ pub struct Opening {
     pub documents: Option<Result<Vec<Value>, Diagnostic>>,
     /// Decrypt SOPS files. Else their leaves are opaque, and no key is needed.
     pub decrypts: bool,
-    /// Where the engine finds the repo, if the Fleet does not say.
+    /// Where the engine says that it found the repo. It beats the Fleet's, so that a branch's Applications stay on it.
     pub source: Option<Source>,
 }
 
@@ -60,7 +60,7 @@ impl FleetFlags {
             .and_then(|path| Some((path.display().to_string(), problems.ok(documents_of(path, &sources))?)));
         let documents = documents.map(|parsed| problems.ok(parsed).unwrap_or_default());
         let mut fleet = load::load(repo, Given { documents, inventory }, sources, &mut problems);
-        fleet.config.source = fleet.config.source.take().or(source);
+        fleet.config.source = source.or(fleet.config.source.take());
 
         let keys = decrypts.then(|| Arc::new(AgeKeys::default()) as Arc<dyn Keys>);
         let mut unknown_names = Diagnostics::default();

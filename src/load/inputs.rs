@@ -179,7 +179,7 @@ pub fn inventory_of(
     default_namespace: &str,
     sources: &Sources,
     problems: &mut Diagnostics,
-) -> Vec<Cluster> {
+) -> Option<Vec<Cluster>> {
     let mut inputs = Inputs::new(default_namespace, sources);
     let mut found = file.problems;
     let declares_clusters = |it: &&Document| matches!(it.kind, None | Some(Kind::ClusterInventory | Kind::Cluster));
@@ -190,5 +190,5 @@ pub fn inventory_of(
         found.push(error.help("it takes a ClusterInventory, Greenhouse Clusters or Argo CD cluster Secrets"));
     }
     problems.extend(found);
-    inputs.clusters.unwrap_or_default()
+    inputs.clusters
 }

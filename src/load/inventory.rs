@@ -8,11 +8,14 @@ use crate::kubernetes::{LabelIndex, Selector};
 
 pub struct Inventory {
     pub clusters: Vec<Arc<Cluster>>,
+    /// Whether any input declares clusters, be it an empty list.
+    pub is_declared: bool,
     index: LabelIndex,
 }
 
 impl Inventory {
-    pub fn new(mut clusters: Vec<Cluster>, problems: &mut Diagnostics) -> Self {
+    pub fn new(declared: Option<Vec<Cluster>>, problems: &mut Diagnostics) -> Self {
+        let (is_declared, mut clusters) = (declared.is_some(), declared.unwrap_or_default());
         clusters.sort_by(|a, b| a.name.cmp(&b.name));
         clusters.dedup_by(|second, first| {
             if second.name == first.name {
@@ -24,7 +27,7 @@ impl Inventory {
         });
         let mut index = LabelIndex::default();
         clusters.iter().for_each(|cluster| index.push(&cluster.labels));
-        Self { clusters: clusters.into_iter().map(Arc::new).collect(), index }
+        Self { clusters: clusters.into_iter().map(Arc::new).collect(), is_declared, index }
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {

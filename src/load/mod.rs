@@ -68,7 +68,7 @@ pub fn load(repo: Arc<dyn Repo>, given: Given, sources: Arc<Sources>, problems: 
         Some((path, documents)) => {
             inputs::inventory_of(File::new(path, Ok(documents), &sources), &config.namespace, &sources, problems)
         }
-        None => inputs.clusters.take().unwrap_or_else(|| std::mem::take(&mut observed.clusters)),
+        None => inputs.clusters.take().or(observed.clusters.take()),
     };
     let inventory = Inventory::new(clusters, problems);
     let (lists, complete) = (inputs.finish(), !problems.has_errors());

@@ -32,7 +32,7 @@ pub struct Fact {
 pub struct Observed {
     /// By namespace, then name.
     plugins: BTreeMap<String, BTreeMap<String, Arc<Input<Template>>>>,
-    pub(super) clusters: Vec<Cluster>,
+    pub(super) clusters: Option<Vec<Cluster>>,
     pub facts: Vec<Fact>,
 }
 
@@ -74,7 +74,9 @@ impl Observed {
 
     fn read(&mut self, value: &Value, on_hub: bool, decoder: &mut Decoder<'_>) -> Option<()> {
         match decoder.kind {
-            Kind::Cluster if on_hub => self.clusters.push(Cluster::of_greenhouse(decoder.input(value)?)),
+            Kind::Cluster if on_hub => {
+                self.clusters.get_or_insert_default().push(Cluster::of_greenhouse(decoder.input(value)?))
+            }
             Kind::Plugin => {
                 // A fact may be no more than a status, and its flaws are not the repo's.
                 let plugin = decoder.input(value)?.map(|spec| Template::new(spec, &mut Diagnostics::default()));

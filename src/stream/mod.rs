@@ -122,12 +122,13 @@ impl Compiler {
         let kept_sites: Vec<Site> =
             sites.iter().copied().filter(|site| request.keeps_plugins_of(*site, fleet)).collect();
         let mut plugins = self.plugins(&kept_sites);
-        plugins.retain(|it| request.keeps_plugin(it));
+        plugins.retain(|it| request.keeps_plugin(it, fleet));
         problems.extend(request.unknown_plugin(&plugins, &self.resolver.roster));
         let patches_a_source = || wanted.iter().any(|it| it.group == target::source::GROUP);
         let needs_own = request.keeps_own_objects() || patches_a_source() || plugins.iter().any(|it| is_wanted(it));
         if needs_own && !wanted.is_empty() {
-            plugins.extend(self.plugins(sites).into_iter().filter(|it| !request.keeps_plugin(it) && is_wanted(it)));
+            plugins
+                .extend(self.plugins(sites).into_iter().filter(|it| !request.keeps_plugin(it, fleet) && is_wanted(it)));
         }
 
         let emit =
@@ -149,7 +150,7 @@ impl Compiler {
             batch.entries.extend(object.finish(encode, &mut batch.problems));
             batch
         };
-        let kept = std::mem::take(&mut batch.held).into_par_iter().filter(|it| request.keeps(it));
+        let kept = std::mem::take(&mut batch.held).into_par_iter().filter(|it| request.keeps(it, fleet));
         let Batch { mut entries, problems: found, .. } =
             batch.join(kept.fold(Batch::default, finish).reduce(Batch::default, Batch::join));
         problems.extend(found);
@@ -183,7 +184,7 @@ impl Compiler {
             }
             if is_generated && wanted.contains(&object.identity) {
                 batch.held.push(object);
-            } else if request.keeps_plugin(plugin) {
+            } else if request.keeps_plugin(plugin, context.fleet) {
                 batch.entries.extend(object.finish(encode, &mut found));
             }
         }

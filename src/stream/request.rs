@@ -41,25 +41,34 @@ pub struct Request {
 impl Request {
     /// Where the stream is applied, and the sites whose plugins it holds before any filter.
     pub(super) fn sites(&self, fleet: &Fleet) -> Result<(Site, Vec<Site>), Diagnostic> {
-        let clusters = match &self.scope {
+        if let Some(preset) =
+            fleet.presets.first().filter(|_| !fleet.inventory.is_declared && self.only != Some(Only::Objects))
+        {
+            // An export that failed leaves an empty file, and the stream would silently lose every cluster.
+            let error =
+                Diagnostic::error("no-inventory", "the repo has presets, but declares no clusters").at(preset.origin);
+            return Err(error.help("add a ClusterInventory, with `clusters: []` if there are none yet").of_absence());
+        }
+        match &self.scope {
             Scope::Cluster(name) => return fleet.inventory.require(name).map(|site| (Some(site), vec![Some(site)])),
-            Scope::For(name) => fleet.inventory.require(name).map(|_| fleet.inventory.clusters.len())?,
-            Scope::Hub if delegates::shards(self, &fleet.config) => 0,
-            Scope::Hub => fleet.inventory.clusters.len(),
-        };
-        let delivered = (0..clusters).filter(|_| fleet.config.delivery == Delivery::Hub);
+            Scope::For(name) => fleet.inventory.require(name).map(|_| ())?,
+            Scope::Hub => {}
+        }
+        let delivered = (0..fleet.inventory.clusters.len()).filter(|_| fleet.config.delivery == Delivery::Hub);
         Ok((None, std::iter::once(None).chain(delivered.map(Some)).collect()))
     }
 
     pub(super) fn keeps_plugins_of(&self, site: Site, fleet: &Fleet) -> bool {
-        self.only != Some(Only::Objects)
-            && !matches!(&self.scope, Scope::For(name) if site.is_none_or(|site| fleet.inventory.clusters[site].name != *name))
+        let in_scope = match (&self.scope, site) {
+            (Scope::For(name), site) => site.is_some_and(|site| fleet.inventory.clusters[site].name == *name),
+            (Scope::Hub, Some(_)) => !delegates::shards(self, &fleet.config),
+            _ => true,
+        };
+        in_scope && self.only != Some(Only::Objects)
     }
 
-    pub(super) fn keeps_plugin(&self, plugin: &Plugin) -> bool {
-        self.only != Some(Only::Objects)
-            && self.plugin.as_ref().is_none_or(|name| plugin.name == name)
-            && !matches!(&self.scope, Scope::For(name) if plugin.site.is_none() || plugin.cluster_name() != Some(name))
+    pub(super) fn keeps_plugin(&self, plugin: &Plugin, fleet: &Fleet) -> bool {
+        self.keeps_plugins_of(plugin.site, fleet) && self.plugin.as_ref().is_none_or(|name| plugin.name == name)
     }
 
     pub(super) fn keeps_own_objects(&self) -> bool {
@@ -71,12 +80,13 @@ impl Request {
         self.only != Some(Only::Objects) && !matches!(self.scope, Scope::For(_))
     }
 
-    pub(super) fn keeps(&self, object: &Object) -> bool {
+    pub(super) fn keeps(&self, object: &Object, fleet: &Fleet) -> bool {
         match &object.owner {
-            Owner::Plugin(plugin) => self.keeps_plugin(plugin),
+            Owner::Plugin(plugin) => self.keeps_plugin(plugin, fleet),
             Owner::Source { plugins, umbrella } => {
                 *umbrella && self.keeps_own_objects()
-                    || self.keeps_sources() && plugins.iter().any(|it| self.keeps_plugin(it))
+                    || self.keeps_sources()
+                        && plugins.iter().any(|it| self.plugin.as_ref().is_none_or(|name| it.name == name))
             }
             Owner::Fleet | Owner::Input(_) => self.keeps_own_objects(),
             Owner::Delegate => true,

@@ -111,7 +111,7 @@ pub fn objects(
 }
 
 fn helm_source(resolved: &Resolved<'_>, chart: &Chart, config: &Config) -> Value {
-    let (location, as_text) = (Location::of(chart, config), has_null(&resolved.values));
+    let (location, as_text) = (Location::of(&chart.repository, config), has_null(&resolved.values));
     map! {
         "repoURL" => location.oci().unwrap_or(&location.url),
         "chart" => &chart.name,

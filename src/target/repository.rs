@@ -1,7 +1,6 @@
 //! Where a chart is pulled from, once the Fleet's `repositories` are applied.
 
 use crate::api::config::Config;
-use crate::api::definition::Chart;
 
 pub struct Location<'a> {
     /// Without a slash at its end.
@@ -12,8 +11,8 @@ pub struct Location<'a> {
 
 impl<'a> Location<'a> {
     /// The longest prefix wins. It must end where a part of the URL does, so that no login goes to a look-alike host.
-    pub fn of(chart: &Chart, config: &'a Config) -> Self {
-        let url = chart.repository.trim_end_matches('/');
+    pub fn of(url: &str, config: &'a Config) -> Self {
+        let url = url.trim_end_matches('/');
         let matches = config.repositories.iter().filter_map(|entry| {
             let rest = url.strip_prefix(entry.url.trim_end_matches('/'))?;
             (rest.is_empty() || rest.starts_with('/')).then_some((entry, rest))

@@ -25,7 +25,7 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// The name is made from the definition, so turning on a mirror changes the source and no release.
     pub fn new(chart: &'a Chart, config: &'a Config) -> Self {
-        let location = Location::of(chart, config);
+        let location = Location::of(&chart.repository, config);
         let repository = chart.repository.trim_end_matches('/');
         let (mut stem, hash) = match location.oci() {
             Some(_) => (
