@@ -7,6 +7,8 @@ mod cli;
 mod cluster;
 mod diagnostic;
 mod expr;
+#[cfg(any(fuzzing, test))]
+pub mod fuzz;
 mod host;
 mod kubernetes;
 mod layer;

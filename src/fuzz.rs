@@ -1,0 +1,86 @@
+//! What must hold for any text that our own parsers get. The targets in `fuzz/` call these; no release has them.
+
+use crate::api::config::Config;
+use crate::api::inventory::Cluster;
+use crate::api::placeholder::{self, Piece};
+use crate::diagnostic::{Diagnostics, Origin, Sources};
+use crate::expr::Engine;
+use crate::kubernetes::Labels;
+use crate::kubernetes::jsonpath::JsonPath;
+use crate::layer::Variables;
+use crate::value::{Edit, Path, Value, map, yaml};
+
+/// What is read can be written and read again. What is not has a place to show.
+pub fn yaml(text: &str) {
+    let sources = Sources::default();
+    match crate::repo::documents("fuzz.yaml", text.as_bytes(), false, &sources) {
+        Ok(documents) => documents.iter().for_each(survives_writing),
+        Err(error) => assert!(Diagnostics::from(error).findings(&sources, false)[0].to_string().contains("fuzz.yaml:")),
+    }
+}
+
+fn survives_writing(value: &Value) {
+    let written = yaml::to_document(value);
+    let read = yaml::parse_text(&written).unwrap_or_else(|error| panic!("{}:\n{written}", error.sentence()));
+    assert_eq!(read.first().unwrap_or(&Value::default()).to_json_text(), value.to_json_text(), "{written}");
+}
+
+/// A path is written as it is read, and what is set at it is found there.
+pub fn option_path(text: &str) {
+    let Ok(path) = Path::parse(text) else { return };
+    assert_eq!(Path::parse(&path.to_string()).as_ref(), Ok(&path));
+    let mut values = Value::empty_map();
+    values.apply(&Edit::Set(path.clone(), true.into()), &mut Diagnostics::default());
+    assert_eq!(values.find(&path), Some(&true.into()));
+}
+
+/// Splitting loses no text, and evaluating ends, with a value or an error.
+pub fn placeholders(text: &str) {
+    let Ok(pieces) = placeholder::split(text) else { return };
+    let whole = |piece: &Piece<'_>| match piece {
+        Piece::Text(text) => (*text).to_owned(),
+        Piece::Placeholder(cel) => format!("${{{cel}}}"),
+    };
+    assert_eq!(pieces.iter().map(whole).collect::<String>(), text);
+
+    let (config, labels) = (Config::default(), Labels::new());
+    let mut cluster = Cluster::new("c".into(), Labels::new(), Origin::NONE);
+    cluster.vars = map! { "l" => vec![1, 2], "m" => map! { "k" => "é" } };
+    let variables = Variables {
+        config: &config,
+        namespace: "n",
+        labels: &labels,
+        cluster: Some(&cluster),
+        name: "p-c",
+        preset: "p",
+    };
+    if let Ok(value) = Engine::default().template(text).and_then(|it| it.evaluate(&variables, Origin::NONE)) {
+        serde_json::to_string(&value).expect("every value is JSON");
+    }
+}
+
+/// A path finds a value exactly when it names a field.
+pub fn json_path(text: &str) {
+    let Ok(path) = JsonPath::parse(text) else { return };
+    let object = serde_json::json!({"a": {"b.c": [1, {"n": "x", "it's": {"0": null}}], "b": "é"}, "0": [[]]});
+    assert_eq!(path.first(&object).is_some(), !path.fields(&object).is_empty());
+}
+
+#[cfg(test)]
+mod tests {
+    /// The inputs that the fuzzers start from, and those that they found faults with.
+    #[test]
+    fn the_seeds_hold() {
+        let targets: [(&str, fn(&str)); 4] = [
+            ("yaml", super::yaml),
+            ("option_path", super::option_path),
+            ("placeholders", super::placeholders),
+            ("json_path", super::json_path),
+        ];
+        for (name, check) in targets {
+            let seeds = std::fs::read_dir(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            let checked = seeds.map(|seed| check(&std::fs::read_to_string(seed.unwrap().path()).unwrap()));
+            assert!(checked.count() > 0, "{name}");
+        }
+    }
+}
