@@ -213,8 +213,9 @@ pub fn plugin(name: &str, options: &str, fields: &str) -> String {
 }
 
 fn plugin_spec(name: &str, options: &str, fields: &str) -> String {
-    let unless_given =
-        |field: &str, value: &str| if fields.contains(field) { String::new() } else { format!("{field}: {value}, ") };
+    let unless_given = |field: &str, value: &str| {
+        if fields.contains(&format!("{field}:")) { String::new() } else { format!("{field}: {value}, ") }
+    };
     let definition = unless_given("pluginDefinitionRef", "{kind: ClusterPluginDefinition, name: app}");
     format!("{{{definition}{}\n    optionValues: {options}, {fields}}}", unless_given("releaseName", name))
 }
