@@ -27,6 +27,7 @@ use draft::Draft;
 pub use history::History;
 pub use instance::Plugin;
 pub use listing::Listed;
+pub use reference::Lookup;
 pub use roster::{Roster, Site};
 
 pub struct Resolver {

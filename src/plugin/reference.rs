@@ -14,11 +14,11 @@ use crate::kubernetes::Selector;
 use crate::value::Value;
 use crate::value::decode::Located;
 
-struct Lookup<'a> {
-    resolver: &'a Resolver,
-    reader: &'a Arc<Plugin>,
-    setting: &'a Setting,
-    reference: &'a Reference,
+pub struct Lookup<'a> {
+    pub resolver: &'a Resolver,
+    pub reader: &'a Arc<Plugin>,
+    pub setting: &'a Setting,
+    pub reference: &'a Reference,
 }
 
 impl Resolver {
@@ -67,7 +67,7 @@ impl Resolver {
 
 impl Lookup<'_> {
     /// Empty only where the reference is optional.
-    fn targets(&self) -> Result<Arc<[Arc<Plugin>]>, Diagnostic> {
+    pub fn targets(&self) -> Result<Arc<[Arc<Plugin>]>, Diagnostic> {
         let (roster, namespace) = (&self.resolver.roster, self.reader.namespace());
         let kind = if self.reference.kind == RefKind::Plugin { "Plugin" } else { "PluginPreset" };
         let presets = || roster.presets.iter().map(|(preset, _)| preset).filter(|it| it.maker.namespace() == namespace);
