@@ -10,7 +10,7 @@ use crate::kubernetes::names::slug;
 use crate::value::{Value, map};
 
 pub const GROUP: &str = "source.toolkit.fluxcd.io";
-const API: &str = "source.toolkit.fluxcd.io/v1";
+pub const API: &str = "source.toolkit.fluxcd.io/v1";
 const INTERVAL: &str = "1h";
 const CHART_LAYER: &str = "application/vnd.cncf.helm.chart.content.v1.tar+gzip";
 /// Leaves room for the hash within the 63 characters of a label, where Flux repeats the name.
