@@ -1,3 +1,7 @@
 //! What the compiler needs from the machine that it runs on, handed down as traits.
 
 pub mod age;
+pub mod helm;
+pub mod out;
+pub mod remote;
+pub mod seal;

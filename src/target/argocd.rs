@@ -3,7 +3,7 @@
 use super::metadata::Metadata;
 use super::repository::Location;
 use super::{Context, has_null};
-use crate::api::config::{Config, Source};
+use crate::api::config::{Config, Source, Target};
 use crate::api::definition::Chart;
 use crate::api::inventory::Cluster;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -67,6 +67,16 @@ pub fn calling_fleetloom(source: &Source, parameters: &[(&str, Option<&str>)]) -
     }
 }
 
+/// A target as the value of the parameter `target`.
+pub fn parameter(target: Target) -> &'static str {
+    match target {
+        Target::Greenhouse => "greenhouse",
+        Target::Flux => "flux",
+        Target::Argocd => "argocd",
+        Target::Manifests => "manifests",
+    }
+}
+
 pub fn objects(
     context: &Context<'_>,
     resolved: &Resolved<'_>,
@@ -81,7 +91,11 @@ pub fn objects(
         (None, _) => helm_source(resolved, chart, config),
         (Some(_), Some(source)) => calling_fleetloom(
             source,
-            &[("target", Some("manifests")), ("cluster", plugin.cluster_name()), ("plugin", Some(&plugin.name))],
+            &[
+                ("target", Some(parameter(Target::Manifests))),
+                ("cluster", plugin.cluster_name()),
+                ("plugin", Some(&plugin.name)),
+            ],
         ),
         (Some((path, secret)), None) => {
             let message =

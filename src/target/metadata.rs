@@ -8,6 +8,7 @@ pub const VALUES_SUFFIX: &str = "-values";
 pub const SECRETS_SUFFIX: &str = "-secret-values";
 
 const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
+const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 const ARGOCD_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 const ARGOCD_WAVE: &str = "argocd.argoproj.io/sync-wave";
 
@@ -60,8 +61,37 @@ impl Metadata {
     }
 }
 
-pub fn retain(annotations: &mut Labels) {
+fn retain(annotations: &mut Labels) {
     annotations.insert(FLUX_PRUNE.into(), "disabled".into());
     let options = annotations.entry(ARGOCD_OPTIONS.into()).or_default();
     options.extend([if options.is_empty() { "" } else { "," }, "Prune=false,Delete=false"]);
+}
+
+/// Does for an object of a chart what [`Metadata::retained`] and [`Metadata::in_wave`] do. Its own wave is kept as
+/// an offset. A hook gets none, because a wave would replace its weight.
+pub fn adopt(object: &mut Value, retains: bool, wave: u32) {
+    let own = |key| object.text(&["metadata", "annotations", key]);
+    let mut annotations = Labels::new();
+    if retains {
+        annotations.extend(own(ARGOCD_OPTIONS).map(|options| (ARGOCD_OPTIONS.into(), options.into())));
+        retain(&mut annotations);
+    }
+    if wave > 0 && own("helm.sh/hook").is_none() {
+        let offset: i32 = own(ARGOCD_WAVE).and_then(|it| it.parse().ok()).unwrap_or(0);
+        annotations.insert(ARGOCD_WAVE.into(), (i64::from(wave) + i64::from(offset)).to_string());
+    }
+    if !annotations.is_empty() {
+        annotate(object, Value::from(&annotations));
+    }
+}
+
+/// Flux's substitution would turn `$$` into `$`, and empty or fail on `${…}`.
+pub fn without_substitution(object: &Value) -> Value {
+    let mut object = object.clone();
+    annotate(&mut object, map! { FLUX_SUBSTITUTE => "disabled" });
+    object
+}
+
+fn annotate(object: &mut Value, annotations: Value) {
+    object.merge_patch(&map! { "metadata" => map! { "annotations" => annotations } });
 }

@@ -1,0 +1,91 @@
+//! Pulls a chart, through a cache on disk.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use tempfile::{NamedTempFile, TempDir};
+
+use super::{command, folder_in, no_room, run};
+use crate::target::manifests::{Login, Pull};
+
+/// What we call a Helm repository that needs a login.
+const ALIAS: &str = "fleetloom";
+
+/// The name of a chart's file in the cache.
+pub fn key(chart: &Pull<'_>) -> String {
+    let digest = Sha256::digest([chart.repository, chart.name, chart.version].join("\n"));
+    format!("{}.tgz", BASE64_URL_SAFE_NO_PAD.encode(digest))
+}
+
+pub fn archive(chart: &Pull<'_>, key: &str, scratch: &Path) -> Result<PathBuf, String> {
+    let cache = folder_in("XDG_CACHE_HOME").or_else(|| Some(folder_in("HOME")?.join(".cache")));
+    let cache = cache.filter(|it| chart.is_pinned && it.is_absolute()).map(|it| it.join("fleetloom/charts"));
+    if let Some(cached) = cache.as_ref().map(|it| it.join(key)).filter(|it| it.is_file()) {
+        return Ok(cached);
+    }
+    // It may come to hold a login, so it goes as soon as the chart is out of it.
+    let work = TempDir::new_in(scratch).map_err(no_room)?;
+    let archive = scratch.join(key);
+    fs::rename(download(chart, work.path())?, &archive).map_err(no_room)?;
+    // A cache that cannot be written costs only time.
+    let _ = cache.map(|cache| store(&archive, &cache, key));
+    Ok(archive)
+}
+
+/// Other processes share the cache, and must never see half a file.
+fn store(archive: &Path, cache: &Path, key: &str) -> io::Result<()> {
+    fs::create_dir_all(cache)?;
+    let copy = NamedTempFile::new_in(cache)?;
+    fs::copy(archive, &copy)?;
+    copy.persist(cache.join(key))?;
+    Ok(())
+}
+
+fn download(chart: &Pull<'_>, work: &Path) -> Result<PathBuf, String> {
+    let mut helm = command(work);
+    helm.args(["pull", "--destination=.", &format!("--version={}", chart.version)]);
+    let reference = match (chart.repository.strip_prefix("oci://"), &chart.login) {
+        (Some(path), login) => {
+            let host = path.split('/').next().unwrap_or(path);
+            helm.args(is_loopback(host).then_some("--plain-http"));
+            if let Some(login) = login {
+                fs::write(work.join("logins.json"), docker_config(login, host)).map_err(no_room)?;
+                helm.arg("--registry-config=logins.json");
+            }
+            format!("{}/{}", chart.repository, chart.name)
+        }
+        (None, Some(Login::Basic { username, password })) => {
+            let list = "--repository-config=repositories.yaml";
+            let add = ["repo", "add", list, "--password-stdin", &format!("--username={username}"), "--", ALIAS];
+            run(command(work).args(add).arg(chart.repository), password)?;
+            helm.arg(list);
+            format!("{ALIAS}/{}", chart.name)
+        }
+        (None, _) => {
+            helm.arg(format!("--repo={}", chart.repository));
+            chart.name.into()
+        }
+    };
+    run(helm.args(["--", &reference]), "")?;
+    let mut files = fs::read_dir(work).map_err(no_room)?.flatten().map(|it| it.path());
+    files.find(|it| it.extension().is_some_and(|it| it == "tgz")).ok_or_else(|| "`helm pull` left no archive".into())
+}
+
+fn docker_config(login: &Login, host: &str) -> String {
+    match login {
+        Login::DockerConfig(text) => text.clone(),
+        Login::Basic { username, password } => {
+            json!({"auths": {host: {"auth": BASE64_STANDARD.encode(format!("{username}:{password}"))}}}).to_string()
+        }
+    }
+}
+
+/// As to Docker and Flux, a registry on this machine speaks plain HTTP.
+fn is_loopback(host: &str) -> bool {
+    matches!(host.rsplit_once(':').map_or(host, |(name, _)| name), "localhost" | "127.0.0.1" | "[::1]")
+}

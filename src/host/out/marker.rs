@@ -1,0 +1,58 @@
+//! The file that lists what `--out` wrote: a path a line, and after a tab the plugin that it belongs to.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use crate::load::OUT_MARKER;
+use crate::repo;
+use crate::stream::delegates::tree::Tree;
+
+const HEADING: &str = "# `fleetloom render --out` wrote these files, and replaces no others.\n";
+
+#[derive(Default)]
+pub struct Marker(BTreeMap<String, Option<String>>);
+
+impl Marker {
+    pub fn of(tree: &Tree) -> Self {
+        Self(tree.iter().map(|(path, file)| (path.clone(), file.plugin.clone())).collect())
+    }
+
+    /// A line that is no path inside the folder means nothing.
+    pub fn read(root: &Path) -> io::Result<Self> {
+        let text = match fs::read_to_string(root.join(OUT_MARKER)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            read => read?,
+        };
+        let entry = |line: &str| {
+            let (path, plugin) = line.split_once('\t').map_or((line, None), |(path, it)| (path, Some(it.into())));
+            Some((repo::join("", path).ok()?, plugin))
+        };
+        Ok(Self(text.lines().filter(|line| !line.starts_with('#')).filter_map(entry).collect()))
+    }
+
+    /// By way of `stage`, so that it is replaced whole.
+    pub fn write(&self, root: &Path, stage: &Path) -> io::Result<()> {
+        let mut text = String::from(HEADING);
+        for (path, plugin) in &self.0 {
+            text.push_str(path);
+            text.extend(plugin.iter().flat_map(|plugin| ["\t", plugin]));
+            text.push('\n');
+        }
+        fs::write(stage.join(OUT_MARKER), text)?;
+        fs::rename(stage.join(OUT_MARKER), root.join(OUT_MARKER))
+    }
+
+    pub fn with(&self, other: &Self) -> Self {
+        Self(self.0.clone().into_iter().chain(other.0.clone()).collect())
+    }
+
+    pub fn lists(&self, path: &str) -> bool {
+        self.0.contains_key(path)
+    }
+
+    pub fn plugins(&self) -> Vec<(&str, &str)> {
+        self.0.iter().filter_map(|(path, plugin)| Some((path.as_str(), plugin.as_deref()?))).collect()
+    }
+}

@@ -1,0 +1,28 @@
+//! Where a folder's Git repository is pushed to.
+
+use std::path::Path;
+
+use git2::Repository;
+
+use crate::api::config::Source;
+use crate::value::decode::AsTyped;
+
+/// The remote `origin`, the current branch, and the folder's place in the repository.
+pub fn source_of(folder: &Path) -> Option<Source> {
+    let repository = Repository::discover(folder).ok()?;
+    let (remote, head) = (repository.find_remote("origin").ok()?, repository.find_reference("HEAD").ok()?);
+    let branch = head.symbolic_target().ok()?.and_then(|it| it.strip_prefix("refs/heads/"));
+    let (folder, root) = (folder.canonicalize().ok()?, repository.workdir()?.canonicalize().ok()?);
+    Some(Source {
+        repo_url: without_login(remote.url().ok()?),
+        revision: branch.map(|it| AsTyped(it.into())),
+        path: folder.strip_prefix(root).ok()?.to_str().filter(|it| !it.is_empty()).map(Into::into),
+    })
+}
+
+/// Before the `@` of an HTTP URL there may be a token. That of an SSH URL is a user name, which is needed.
+fn without_login(url: &str) -> String {
+    let Some((scheme @ ("http" | "https"), rest)) = url.split_once("://") else { return url.into() };
+    let login = rest.split('/').next().and_then(|authority| authority.rfind('@'));
+    format!("{scheme}://{}", &rest[login.map_or(0, |at| at + 1)..])
+}

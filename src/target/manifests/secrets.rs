@@ -1,0 +1,100 @@
+//! The Secrets that a chart's values and its repository need, which no cluster is there to supply.
+
+use std::convert::Infallible;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::{Helm, Login};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::kubernetes::Identity;
+use crate::kubernetes::names::Rule;
+use crate::load::Fleet;
+use crate::value::{Data, MASK, Secret, Value};
+
+/// Those of one namespace.
+pub struct Secrets<'a> {
+    pub fleet: &'a Fleet,
+    pub helm: &'a dyn Helm,
+    pub namespace: &'a str,
+}
+
+impl Secrets<'_> {
+    /// The values with every secret in the clear.
+    pub fn fill(&self, values: &Value, problems: &mut Diagnostics) -> Option<Value> {
+        let mut found = Diagnostics::default();
+        let filled = replace_secrets(values, &mut |secret, leaf| {
+            let clear = match secret {
+                Secret::Key { name, key } => self.required(name, key).map_err(|error| error.at(leaf.origin.key())),
+                _ => leaf.revealed(),
+            };
+            found.ok(clear).unwrap_or_default()
+        });
+        let failed = found.has_errors();
+        problems.extend(found);
+        (!failed).then_some(filled)
+    }
+
+    /// `None` where the Secret is not at hand: it may be meant for Flux alone.
+    pub fn login(&self, name: &str) -> Result<Option<Login>, String> {
+        Rule::Object.check("Secret name", name).map_err(|error| error.sentence())?;
+        Ok(match self.find(name, "username")?.zip(self.find(name, "password")?) {
+            Some((username, password)) => Some(Login::Basic { username, password }),
+            None => self.find(name, ".dockerconfigjson")?.map(Login::DockerConfig),
+        })
+    }
+
+    fn required(&self, name: &str, key: &str) -> Result<Value, Diagnostic> {
+        Rule::Object.check("Secret name", name)?;
+        Rule::DataKey.check("Secret key", key)?;
+        let nowhere = || format!("no Secret of the namespace `{}` in the repo has it in the clear", self.namespace);
+        let found = self.find(name, key).and_then(|found| found.ok_or_else(nowhere));
+        found.map(Value::from).map_err(|why| {
+            Diagnostic::error("missing-secret", format!("the key `{key}` of the Secret `{name}` cannot be read"))
+                .label(why)
+                .help(format!("mount it as $FLEETLOOM_SECRETS_DIR/{name}/{key}, or use a layer's `secretFiles`"))
+        })
+    }
+
+    /// The repo comes first.
+    fn find(&self, name: &str, key: &str) -> Result<Option<String>, String> {
+        let is_meant = |object: &&Value| {
+            let identity = Identity::of(object);
+            let namespace =
+                if identity.namespace.is_empty() { &self.fleet.config.namespace } else { &*identity.namespace };
+            identity.is_secret() && identity.name == name && namespace == self.namespace
+        };
+        // Ciphertext is no value.
+        let written = self.fleet.passed.iter().map(|it| &it.value).find(is_meant).filter(|it| it.get("sops").is_none());
+        let field = |part| written.and_then(|it| it.dig(&[part, key]));
+        let text = match (field("stringData"), field("data")) {
+            (Some(plain), _) => plain.as_str().map(String::from),
+            (_, Some(encoded)) => encoded.as_str().and_then(decoded),
+            _ => return self.helm.mounted_secret(name, key),
+        };
+        text.map(Some).ok_or_else(|| "what the Secret in the repo holds there is no text".into())
+    }
+}
+
+/// As the API server, this skips line breaks.
+fn decoded(base64: &str) -> Option<String> {
+    String::from_utf8(BASE64_STANDARD.decode(base64.replace(['\r', '\n'], "")).ok()?).ok()
+}
+
+/// The values with a stand-in of the same type for every secret.
+pub fn masked(values: &Value) -> Value {
+    replace_secrets(values, &mut |secret, _| match secret {
+        Secret::Known(Value { data: Data::Bool(_), .. }) => false.into(),
+        Secret::Known(Value { data: Data::Int(_) | Data::BigInt(_) | Data::Float(_), .. }) => 1.into(),
+        Secret::Known(Value { data: Data::List(_), .. }) => Vec::<Value>::new().into(),
+        _ => MASK.into(),
+    })
+}
+
+fn replace_secrets(value: &Value, replace: &mut impl FnMut(&Secret, &Value) -> Value) -> Value {
+    if let Some(secret) = value.as_secret() {
+        return replace(secret, value);
+    }
+    let Ok(copy) = value.try_map_children(|it| Ok::<_, Infallible>(replace_secrets(it, replace)));
+    copy
+}
