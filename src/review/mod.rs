@@ -1,7 +1,10 @@
 //! Ways to look at a fleet before it is applied.
 
 pub mod check;
+pub mod diff;
 pub mod explain;
+pub mod graph;
 pub mod lookup;
+pub mod report;
 mod streams;
 mod wording;

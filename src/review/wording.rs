@@ -26,3 +26,8 @@ pub fn one_line(text: &str, longest: usize) -> String {
     }
     line
 }
+
+/// What stands for a value that only the cluster has.
+pub fn secret_key(name: &str, key: &str) -> String {
+    format!("(the key `{key}` of the Secret `{name}`)")
+}

@@ -63,7 +63,7 @@ impl Checked {
 
 impl Item {
     /// The condition that says most.
-    fn headline(&self) -> &Condition {
+    pub fn headline(&self) -> &Condition {
         let find = |test: fn(&Condition) -> bool| self.conditions.iter().find(|it| test(it));
         find(Condition::is_notable).or(find(|it| it.kind == ENFORCED)).unwrap_or(self.ready())
     }

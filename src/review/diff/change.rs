@@ -1,0 +1,77 @@
+//! The leaves in which two trees differ.
+
+use serde::Serialize;
+
+use crate::value::{MASK, Path, Step, Value};
+
+/// It holds no secret, so two changes of a secret are equal, and their grouping tells nothing of the values.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub path: String,
+    pub before: Option<Value>,
+    pub after: Option<Value>,
+    /// It lies under an excluded path.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub not_applied: bool,
+}
+
+#[derive(Default)]
+pub struct Comparison<'a> {
+    /// Goes in front of each path.
+    pub prefix: &'a str,
+    /// Compare lists of one length item by item. In Helm values, a list is a leaf.
+    pub enters_lists: bool,
+    pub excluded: &'a [Vec<Step>],
+}
+
+impl Comparison<'_> {
+    pub fn changes(&self, before: &Value, after: &Value) -> Vec<Change> {
+        let mut found = Vec::new();
+        self.walk(Some(before), Some(after), &mut Vec::new(), &mut found);
+        found
+    }
+
+    fn walk(&self, before: Option<&Value>, after: Option<&Value>, trail: &mut Vec<Step>, found: &mut Vec<Change>) {
+        if before == after {
+            return;
+        }
+        let steps = self.steps_into(before, after);
+        if steps.is_empty() {
+            found.push(self.change(before, after, trail));
+        }
+        for step in steps {
+            let [before, after] = [before, after].map(|side| side?.child(&step));
+            trail.push(step);
+            self.walk(before, after, trail, found);
+            trail.pop();
+        }
+    }
+
+    /// None where the two are compared whole.
+    fn steps_into(&self, before: Option<&Value>, after: Option<&Value>) -> Vec<Step> {
+        let sides = || before.into_iter().chain(after);
+        if sides().all(|it| it.as_map().is_some()) {
+            let mut keys: Vec<_> = sides().flat_map(Value::entries).map(|(key, _)| Step::Key(key.clone())).collect();
+            keys.sort_unstable();
+            keys.dedup();
+            return keys;
+        }
+        match [before, after].map(|side| side?.as_list().map(<[_]>::len)) {
+            [Some(one), Some(other)] if self.enters_lists && one == other => (0..one).map(Step::Index).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn change(&self, before: Option<&Value>, after: Option<&Value>, trail: &[Step]) -> Change {
+        // A value that moves into a secret file, or out of one, is the same secret on its plain side.
+        let is_secret = before.into_iter().chain(after).any(Value::holds_secret);
+        let shown = |value: &Value| if is_secret { MASK.into() } else { value.clone() };
+        Change {
+            path: format!("{}{}", self.prefix, Path::from(trail)),
+            before: before.map(shown),
+            after: after.map(shown),
+            not_applied: self.excluded.iter().any(|path| trail.starts_with(path)),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! One revision, rendered and cut into the units that are compared.
+
+use std::sync::Arc;
+
+use compact_str::ToCompactString;
+use foldhash::HashMap;
+
+use super::plugin::Release;
+use super::{Change, Family, Fate, Member, object};
+use crate::api::config::Target;
+use crate::diagnostic::Diagnostics;
+use crate::kubernetes::Identity;
+use crate::plugin::Site;
+use crate::review::streams;
+use crate::stream::{Compiler, Entry, Object, Owner, Stream};
+use crate::value::Value;
+
+pub struct Side<'a> {
+    compiler: &'a Compiler,
+    target: Target,
+    streams: Vec<(Site, Stream<Value>)>,
+}
+
+/// By the cluster whose stream holds it, and its identity there. An engine prunes by these, so a plugin that
+/// becomes another kind of object, or moves to another stream, is removed and added.
+pub type Units<'a> = HashMap<(Option<&'a str>, Identity), Unit<'a>>;
+
+pub enum Unit<'a> {
+    Plugin(Release<'a>),
+    Object { entry: &'a Entry<Value>, cluster: Option<&'a str>, target: Target },
+}
+
+impl<'a> Side<'a> {
+    pub fn render(compiler: &'a Compiler, target: Target, problems: &mut Diagnostics) -> Self {
+        let keep = |object: &Object, _: &mut Diagnostics| Some(object.value.clone());
+        Self { compiler, target, streams: streams::render(compiler, target, keep, problems) }
+    }
+
+    pub(super) fn units(&self) -> Units<'_> {
+        let resolver = &self.compiler.resolver;
+        let mut units = Units::default();
+        for (site, stream) in &self.streams {
+            let cluster = site.map(|site| resolver.fleet.inventory.clusters[site].name.as_str());
+            let mut releases: HashMap<_, Release<'_>> = HashMap::default();
+            for entry in &stream.entries {
+                match &entry.owner {
+                    Owner::Plugin(plugin) => {
+                        releases.entry(Arc::as_ptr(plugin)).or_insert(Release::new(resolver, plugin)).add(entry)
+                    }
+                    _ => {
+                        units.insert(
+                            (cluster, entry.identity.clone()),
+                            Unit::Object { entry, cluster, target: self.target },
+                        );
+                    }
+                }
+            }
+            if self.target == Target::Manifests {
+                // It stops before Helm, so the stream has nothing of these plugins.
+                for plugin in resolver.roster.plugins(*site).iter().filter(|it| it.has_release()) {
+                    releases.entry(Arc::as_ptr(plugin)).or_insert(Release::new(resolver, plugin));
+                }
+            }
+            units.extend(releases.into_values().map(|it| ((cluster, it.identity()), Unit::Plugin(it))));
+        }
+        units
+    }
+}
+
+impl Unit<'_> {
+    pub fn member(&self) -> Member {
+        match self {
+            Self::Plugin(Release { plugin, .. }) => Member {
+                family: Family::Plugins { preset: plugin.preset_name().into(), namespace: plugin.namespace().into() },
+                name: plugin.name.clone(),
+                cluster: plugin.cluster_name().map(Into::into),
+            },
+            Self::Object { entry, cluster, .. } => {
+                let name = entry.identity.to_compact_string();
+                Member { family: Family::Object(name.clone()), name, cluster: cluster.map(Into::into) }
+            }
+        }
+    }
+
+    /// One comes and goes with each version of a chart, which the releases already show.
+    pub fn is_chart_source(&self) -> bool {
+        matches!(self, Self::Object { entry: Entry { owner: Owner::Source { .. }, .. }, .. })
+    }
+
+    pub fn fate(&self) -> Fate {
+        let stays = match self {
+            Self::Plugin(release) => release.plugin.blueprint.retains(),
+            Self::Object { entry, target, .. } => object::is_never_pruned(&entry.body, *target),
+        };
+        if stays { Fate::LeftBehind } else { Fate::Uninstalled }
+    }
+
+    pub fn changes_to(&self, after: &Self) -> Vec<Change> {
+        match (self, after) {
+            (Self::Plugin(before), Self::Plugin(after)) => before.changes_to(after),
+            // Where a written object takes the place of a plugin's, or the other way round, it is still one object.
+            _ => self
+                .entry()
+                .zip(after.entry())
+                .map(|(before, after)| object::changes(before, after))
+                .unwrap_or_default(),
+        }
+    }
+
+    fn entry(&self) -> Option<&Entry<Value>> {
+        match self {
+            Self::Plugin(release) => release.main,
+            Self::Object { entry, .. } => Some(entry),
+        }
+    }
+}

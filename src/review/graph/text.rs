@@ -1,0 +1,49 @@
+//! The graph in the languages of Mermaid and Graphviz. An arrow points from the reader to what it reads.
+
+use super::{Edge, Graph};
+use crate::diagnostic::listed;
+use crate::review::wording::one_line;
+
+const LONGEST_LABEL: usize = 200;
+
+impl Edge {
+    pub(super) fn label(&self) -> String {
+        one_line(&listed(&Vec::from_iter(&self.options)), LONGEST_LABEL)
+    }
+}
+
+impl Graph {
+    pub fn mermaid(&self) -> String {
+        // Mermaid reads HTML, Markdown and directives in a label, so all but a few characters go by number.
+        let quoted = |text: &str| {
+            let coded = |c: char| {
+                if c.is_alphanumeric() || " -./,".contains(c) { c.into() } else { format!("#{};", u32::from(c)) }
+            };
+            format!("\"{}\"", text.chars().map(coded).collect::<String>())
+        };
+        let nodes =
+            self.nodes.iter().enumerate().map(|(position, it)| format!("  n{position}[{}]\n", quoted(&it.label)));
+        let edges = self.edges.iter().map(|it| format!("  n{} -->|{}| n{}\n", it.from, quoted(&it.label()), it.to));
+        format!("flowchart LR\n{}", nodes.chain(edges).collect::<String>())
+    }
+
+    pub fn dot(&self) -> String {
+        // Graphviz reads entities in a label, and escapes such as `\N`.
+        let quoted = |text: &str| {
+            format!(
+                "\"{}\"",
+                one_line(text, usize::MAX).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;")
+            )
+        };
+        let id = |node: usize| quoted(&self.nodes[node].label);
+        let nodes = (0..self.nodes.len()).map(|node| format!("  {};\n", id(node)));
+        let edges = self
+            .edges
+            .iter()
+            .map(|it| format!("  {} -> {} [label={}];\n", id(it.from), id(it.to), quoted(&it.label())));
+        format!(
+            "digraph references {{\n  rankdir=LR;\n  node [shape=box];\n{}}}\n",
+            nodes.chain(edges).collect::<String>()
+        )
+    }
+}

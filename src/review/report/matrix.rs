@@ -1,0 +1,156 @@
+//! The data of the cluster × plugin matrix, in the form that `page.js` reads.
+//!
+//! Most of a plugin's values come from files that many plugins share. So the leaves that one file gives a plugin form
+//! a bundle, which is stored once, as is every leaf and every text.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::pool::Pool;
+use super::values::{Explained, explained};
+use crate::api::Kind;
+use crate::diagnostic::Subject;
+use crate::plugin::{Plugin, Resolver};
+use crate::review::check::{Checked, Item, Status, observed_readiness};
+use crate::review::diff::{Diff, Family, members};
+
+/// Plugins are explained in parallel, this many at a time, so that not all their leaves are held at once.
+const BATCH: usize = 512;
+
+/// Every number in it but a line is a position in one of its lists.
+#[derive(Default, Serialize)]
+pub struct Matrix {
+    texts: Pool<String>,
+    /// A path, what it read, and then a value, file and line for itself and for each value that it overrode.
+    leaves: Pool<Vec<usize>>,
+    bundles: Pool<Vec<usize>>,
+    /// A type, status, reason, message and time each.
+    conditions: Pool<[usize; 5]>,
+    /// The name and the labels of each cluster.
+    rows: Vec<(String, Vec<usize>)>,
+    /// The name of each preset and written Plugin, its namespace, and a preset's conditions.
+    columns: Vec<(String, String, Vec<usize>)>,
+    cells: Vec<Cell>,
+}
+
+/// A row, a column, a state, a change, a chart, conditions and bundles.
+type Cell = (usize, usize, usize, usize, usize, Vec<usize>, Vec<usize>);
+
+impl Matrix {
+    pub fn new(resolver: &Resolver, checked: &Checked, diff: Option<&Diff>) -> Self {
+        let roster = &resolver.roster;
+        let plugins: Vec<&Arc<Plugin>> = roster.sites().flat_map(|site| roster.plugins(site)).collect();
+        let items: HashMap<&Subject, &Item> = checked.items.iter().map(|it| (&it.subject, it)).collect();
+        let changes = diff.map(changes).unwrap_or_default();
+        let mut matrix = Self::default();
+        let rows = matrix.add_rows(resolver, &plugins);
+        let columns = matrix.add_columns(&plugins, &items);
+
+        for batch in plugins.chunks(BATCH) {
+            let explained: Vec<_> = batch.par_iter().map(|plugin| explained(resolver, plugin)).collect();
+            for (plugin, leaves) in batch.iter().zip(explained) {
+                let (state, conditions) = matrix.state(plugin, items[&plugin.subject()]);
+                let change = changes.get(&(plugin.namespace(), plugin.name.as_str())).copied().unwrap_or_default();
+                let chart = plugin.chart().map(|it| format!("{} {} from {}", it.name, &*it.version, it.repository));
+                let cell = (
+                    rows[&plugin.cluster_name()],
+                    columns[&column(plugin)],
+                    matrix.texts.id(state),
+                    matrix.texts.id(change),
+                    matrix.texts.id(chart.unwrap_or_default()),
+                    conditions,
+                    matrix.bundle(&leaves),
+                );
+                matrix.cells.push(cell);
+            }
+        }
+        matrix
+    }
+
+    /// A cluster with no plugin has a row too. The hub has one, without a name, only if it has plugins.
+    fn add_rows<'a>(&mut self, resolver: &'a Resolver, plugins: &[&'a Arc<Plugin>]) -> HashMap<Option<&'a str>, usize> {
+        let known = resolver.fleet.inventory.clusters.iter().map(Some);
+        let clusters = plugins.iter().map(|it| it.cluster.as_ref()).chain(known);
+        let clusters: BTreeMap<_, _> = clusters.map(|cluster| (cluster.map(|it| it.name.as_str()), cluster)).collect();
+        for (name, cluster) in &clusters {
+            let labels =
+                cluster.iter().flat_map(|it| &it.labels).map(|(key, text)| self.texts.id(format!("{key}={text}")));
+            let row = (name.unwrap_or_default().into(), labels.collect());
+            self.rows.push(row);
+        }
+        clusters.into_keys().zip(0..).collect()
+    }
+
+    fn add_columns<'a>(
+        &mut self,
+        plugins: &[&'a Arc<Plugin>],
+        items: &HashMap<&Subject, &Item>,
+    ) -> HashMap<Column<'a>, usize> {
+        let columns: BTreeSet<_> = plugins.iter().map(|it| column(it)).collect();
+        for &(is_written, name, namespace) in &columns {
+            let preset = Subject { kind: Kind::PluginPreset.name(), namespace: namespace.into(), name: name.into() };
+            let conditions = items.get(&preset).filter(|_| !is_written).map(|it| self.conditions_of(it));
+            self.columns.push((name.into(), namespace.into(), conditions.unwrap_or_default()));
+        }
+        columns.into_iter().zip(0..).collect()
+    }
+
+    fn condition(&mut self, texts: [&str; 5]) -> usize {
+        let ids = texts.map(|it| self.texts.id(it));
+        self.conditions.id(ids)
+    }
+
+    fn conditions_of(&mut self, item: &Item) -> Vec<usize> {
+        let conditions = item.conditions.iter();
+        conditions
+            .map(|it| self.condition([it.kind, it.status.as_str(), &it.reason, &it.message, &it.last_transition_time]))
+            .collect()
+    }
+
+    fn state(&mut self, plugin: &Plugin, item: &Item) -> (&'static str, Vec<usize>) {
+        let (mut conditions, (observed, message)) = (self.conditions_of(item), observed_readiness(plugin));
+        if observed != Status::Unknown {
+            conditions.push(self.condition(["Ready", observed.as_str(), "Observed", message, ""]));
+        }
+        let state = match (item.ready().status, observed) {
+            (Status::True, Status::False) => "unready",
+            (Status::True, _) => "ready",
+            _ => "failed",
+        };
+        (state, conditions)
+    }
+
+    fn bundle(&mut self, leaves: &[Explained<'_>]) -> Vec<usize> {
+        let mut by_file: IndexMap<&str, Vec<usize>, foldhash::fast::RandomState> = IndexMap::default();
+        for Explained { path, reads, settings } in leaves {
+            let mut leaf = vec![self.texts.id(path), self.texts.id(reads)];
+            for (value, file, line) in settings {
+                leaf.extend([self.texts.id(value), self.texts.id(*file), *line]);
+            }
+            by_file.entry(settings[0].1).or_default().push(self.leaves.id(leaf));
+        }
+        by_file.into_values().map(|bundle| self.bundles.id(bundle)).collect()
+    }
+}
+
+/// Whether it is a written Plugin, its name or its preset's, and its namespace.
+type Column<'a> = (bool, &'a str, &'a str);
+
+fn column(plugin: &Plugin) -> Column<'_> {
+    (plugin.blueprint.maker.preset().is_none(), plugin.preset_name(), plugin.namespace())
+}
+
+/// By namespace and name.
+fn changes(diff: &Diff) -> HashMap<(&str, &str), &'static str> {
+    let all = members(&diff.added).map(|it| (it, "added")).chain(members(&diff.changed).map(|it| (it, "changed")));
+    let of_plugins = all.filter_map(|(member, change)| match &member.family {
+        Family::Plugins { namespace, .. } => Some(((namespace.as_str(), member.name.as_str()), change)),
+        Family::Object(_) => None,
+    });
+    of_plugins.collect()
+}
