@@ -1,0 +1,117 @@
+//! Times the real program on generated fleets: `cargo bench --bench fleet [-- WORD]`. See `docs/performance.md`.
+
+mod shapes;
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use shapes::{Folder, Layered};
+use wait4::Wait4;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_fleetloom");
+
+struct Run {
+    seconds: f64,
+    mebibytes: u64,
+}
+
+/// The fastest of some runs, each of which must print this many HelmReleases.
+fn best(runs: usize, releases: usize, folder: &Path, program: &str, args: &[&OsStr]) -> anyhow::Result<Run> {
+    let (out, mut best) = (folder.join(".stream"), Run { seconds: f64::MAX, mebibytes: 0 });
+    for _ in 0..runs {
+        let (sink, start) = (std::fs::File::create(&out)?, Instant::now());
+        let ended = Command::new(program)
+            .args(args)
+            .stdout(sink)
+            .spawn()
+            .with_context(|| format!("cannot run {program}"))?
+            .wait4()?;
+        let seconds = start.elapsed().as_secs_f64();
+        ensure!(ended.status.success(), "{program} failed");
+        if seconds < best.seconds {
+            best = Run { seconds, mebibytes: ended.rusage.maxrss >> 20 };
+        }
+    }
+    let printed = std::io::BufRead::lines(std::io::BufReader::new(std::fs::File::open(out)?)).map_while(Result::ok);
+    let printed = printed.filter(|line| line == "kind: HelmRelease").count();
+    ensure!(printed == releases, "{program} printed {printed} releases, not {releases}");
+    Ok(best)
+}
+
+fn render(folder: &Folder, releases: usize, flags: &[&str]) -> anyhow::Result<Run> {
+    let args: Vec<&OsStr> =
+        ["render".as_ref(), folder.path().as_os_str()].into_iter().chain(flags.iter().map(OsStr::new)).collect();
+    best(5, releases, folder.path(), PROGRAM, &args)
+}
+
+fn peer() -> anyhow::Result<()> {
+    let fleet = Layered { clusters: 500, presets: 40, references: false };
+    let (ours, chart) = (render(&fleet.repo()?, fleet.releases(), &[])?, fleet.chart()?);
+    let helm = best(2, fleet.releases(), chart.path(), "helm", &["template".as_ref(), chart.path().as_os_str()])?;
+    println!(
+        "peer: 20,000 releases in {:.2} s and {} MiB; helm template takes {:.2} s and {} MiB, {:.0} times as long",
+        ours.seconds,
+        ours.mebibytes,
+        helm.seconds,
+        helm.mebibytes,
+        helm.seconds / ours.seconds
+    );
+    Ok(())
+}
+
+fn slice() -> anyhow::Result<()> {
+    let fleet = Layered { clusters: 1000, presets: 50, references: true };
+    let repo = fleet.repo()?;
+    let (whole, one) =
+        (render(&repo, fleet.releases(), &[])?, render(&repo, fleet.presets, &["--cluster", "site-777"])?);
+    println!(
+        "slice: one cluster of 1,000 in {:.3} s, {:.1}% of the fleet's {:.2} s",
+        one.seconds,
+        100.0 * one.seconds / whole.seconds,
+        whole.seconds
+    );
+    Ok(())
+}
+
+/// A fleet of the given size along one axis, with the number of its releases.
+type Shape = fn(usize) -> std::io::Result<(Folder, usize)>;
+
+fn growth(axis: &str, usual: usize, shape: Shape) -> anyhow::Result<()> {
+    let time = |size| shape(size).map_err(Into::into).and_then(|(folder, releases)| render(&folder, releases, &[]));
+    let (small, large) = (time(usual)?, time(10 * usual)?);
+    println!(
+        "{axis}: {usual} in {:.3} s, {} in {:.3} s and {} MiB, {:.1} times as long",
+        small.seconds,
+        10 * usual,
+        large.seconds,
+        large.mebibytes,
+        large.seconds / small.seconds
+    );
+    Ok(())
+}
+
+fn main() -> anyhow::Result<()> {
+    let word = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
+    let axes: [(&str, usize, Shape); 8] = [
+        ("clusters", 100, |clusters| Layered { clusters, presets: 50, references: true }.counted()),
+        ("presets", 100, |presets| Layered { clusters: 20, presets, references: true }.counted()),
+        ("layers by cluster", 300, shapes::layers_by_cluster),
+        ("layers by preset", 300, shapes::layers_by_preset),
+        ("options", 500, shapes::options),
+        ("patches", 500, shapes::patches),
+        ("chain", 3000, shapes::chain),
+        ("collected", 1000, shapes::collected),
+    ];
+    if "peer".contains(&word) {
+        peer()?;
+    }
+    if "slice".contains(&word) {
+        slice()?;
+    }
+    axes.into_iter()
+        .filter(|(axis, ..)| axis.contains(&word))
+        .try_for_each(|(axis, usual, shape)| growth(axis, usual, shape))
+}
