@@ -7,9 +7,9 @@ use crate::value::{Map, Value, map};
 pub const VALUES_SUFFIX: &str = "-values";
 pub const SECRETS_SUFFIX: &str = "-secret-values";
 
-const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
+pub const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
 const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
-const ARGOCD_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+pub const ARGOCD_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 const ARGOCD_WAVE: &str = "argocd.argoproj.io/sync-wave";
 
 #[derive(Clone, Default)]
