@@ -77,7 +77,7 @@ pub fn objects(
 }
 
 fn pull(helm: &dyn Helm, chart: &Chart, secrets: &Secrets<'_>, plugin: &Plugin) -> Result<PathBuf, Diagnostic> {
-    let Location { url, login } = Location::of(chart, &secrets.fleet.config);
+    let Location { url, login } = Location::of(&chart.repository, &secrets.fleet.config);
     let (name, version) = (&chart.name, &*chart.version);
     let failed = |why| {
         Diagnostic::error("chart-pull", format!("the chart `{name}` {version} cannot be pulled from {url}"))
@@ -112,7 +112,7 @@ fn template(
 
 fn parse(printed: &str, plugin: &Plugin) -> Result<Vec<Value>, Diagnostic> {
     let unreadable = |error: Diagnostic| chart_failed(plugin, format!("its output cannot be read ({})", error.code));
-    let mut documents = yaml::parse_text(printed).map_err(unreadable)?;
+    let mut documents = yaml::parse_rendered(printed).map_err(unreadable)?;
     let mut objects = Vec::new();
     while let Some(document) = documents.pop() {
         match (document.text(&["apiVersion"]), document.text(&["kind"]), document.get("items")) {

@@ -4,7 +4,6 @@ use json_patch::jsonptr::PointerBuf;
 
 use super::part::{Part, root_name};
 use crate::api::config::{Config, Delivery, Source};
-use crate::api::definition::Chart;
 use crate::diagnostic::Diagnostic;
 use crate::kubernetes::Identity;
 use crate::kubernetes::field::{Field, Key};
@@ -34,7 +33,7 @@ pub fn applied_by<'a>(part: &'a Part, config: &Config) -> Option<&'a str> {
 /// The source, and a Kustomization for a `sync/` folder. Deleting that leaves the fleet as it is.
 pub fn root(cluster: Option<&str>, source: &Source, config: &Config) -> Result<Vec<Value>, Diagnostic> {
     let metadata = Metadata::new(root_name(config), NAMESPACE);
-    let location = location(source, config);
+    let location = Location::of(&source.repo_url, config);
     let revision = source.revision.as_deref().filter(|it| *it != "HEAD");
     let (url, reference) = match location.oci() {
         Some(_) => (location.url.clone(), oci_reference(revision.unwrap_or("latest"))),
@@ -124,16 +123,8 @@ fn pointer(field: &Field) -> String {
     PointerBuf::from_tokens(tokens).to_string()
 }
 
-/// The Fleet's `repositories` hold the login of its own source too.
-fn location<'a>(source: &Source, config: &'a Config) -> Location<'a> {
-    Location::of(
-        &Chart { repository: source.repo_url.clone(), name: String::new(), version: Default::default() },
-        config,
-    )
-}
-
 fn source_kind(source: &Source, config: &Config) -> &'static str {
-    if location(source, config).oci().is_some() { "OCIRepository" } else { "GitRepository" }
+    if Location::of(&source.repo_url, config).oci().is_some() { "OCIRepository" } else { "GitRepository" }
 }
 
 /// Flux does not take the short form `git@host:path`.
