@@ -16,6 +16,7 @@ pub const WEIGHED: &str = "@weighed";
 pub const LEVEL: &str = "@level";
 pub const MEMBERS: &str = "@members";
 pub const RANGE: &str = "@range";
+pub const NAMED: &str = "@named";
 pub const COSTLY: &str = "@costly";
 
 /// Methods whose work or result can be far larger than their arguments.
@@ -35,6 +36,7 @@ fn environment() -> Result<Env, DeclarationError> {
         unary(args, |it| if it.get_type().kind() == Kind::Map { Ok(None) } else { plain(it) })
     })?;
     env.add_overload(RANGE, RANGE, any(2), range)?;
+    env.add_overload(NAMED, NAMED, any(2), named)?;
     env.add_overload(COSTLY, COSTLY, any(2), costly)?;
     Ok(env)
 }
@@ -103,6 +105,12 @@ fn range<'b, 'v>(args: Args<'b, 'v>) -> Result<CowVal<'b, 'v>, ExecutionError> {
         keys.sort_unstable();
         Ok(Some(Box::new(CelList::from(keys.into_iter().map(|key| key.inner().clone_as_boxed()).collect::<Vec<_>>()))))
     })
+}
+
+/// Narrows a list that is about to be searched for a name, so that reading n options does not take n² steps.
+fn named<'b, 'v>(args: Args<'b, 'v>) -> Result<CowVal<'b, 'v>, ExecutionError> {
+    let name = args[1].downcast_ref::<CelString>().map_or("", CelString::inner).into();
+    unary(args, |it| Unpack::Named(name).of(it))
 }
 
 /// Calls a method, given by name and with a list of its target and arguments, once its cost is paid.

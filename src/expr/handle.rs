@@ -24,12 +24,14 @@ pub type Boxed<'v> = Box<dyn Val + 'v>;
 struct Handle<'a>(View<'a>);
 
 /// A handle borrows, so it cannot be downcast. Indexing it with one of these stands in for that.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Unpack {
     /// A list of a list's items, or of a map's keys in order.
     Range,
     /// `cel`'s own list or map, whose items may be handles.
     Level,
+    /// A list that has at least the items with this `name`.
+    Named(Text),
 }
 
 impl Unpack {
@@ -104,8 +106,13 @@ impl<'a> View<'a> {
         })
     }
 
-    fn unpacked(&self, how: Unpack) -> Result<Boxed<'a>, ExecutionError> {
+    fn unpacked(&self, how: &Unpack) -> Result<Boxed<'a>, ExecutionError> {
         let items: Vec<Boxed<'a>> = match (self.item_count(), how) {
+            (_, Unpack::Named(name)) => {
+                let indexed = if let Self::List(items) = self { items.position_of(name) } else { None };
+                let Some(position) = indexed else { return to_cel(self.clone()) };
+                position.into_iter().map(|index| self.item(index)).collect::<Result<_, _>>()?
+            }
             (Some(count), _) => (0..count).map(|index| self.item(index)).collect::<Result<_, _>>()?,
             (None, Unpack::Range) => {
                 self.sorted_keys()?.into_iter().map(|key| to_cel(Self::Value(key.into()))).collect::<Result<_, _>>()?
@@ -127,7 +134,7 @@ impl<'a> View<'a> {
         let unexpected =
             |want: &str| ExecutionError::UnexpectedType { got: index.get_type().name().into(), want: want.into() };
         if let Some(how) = index.downcast_ref::<Unpack>() {
-            return self.unpacked(*how);
+            return self.unpacked(how);
         }
         if let Some(count) = self.item_count() {
             let signed = index.downcast_ref::<CelInt>().map(|it| *it.inner());
@@ -226,7 +233,7 @@ impl Val for Unpack {
     }
 
     fn clone_as_boxed<'v>(&self) -> Boxed<'v> {
-        Box::new(*self)
+        Box::new(self.clone())
     }
 
     fn as_any(&self) -> Option<&dyn Any> {

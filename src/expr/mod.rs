@@ -38,6 +38,8 @@ pub trait Fields<'a>: Send + Sync {
 
 pub trait Items<'a>: Send + Sync {
     fn count(&self) -> usize;
+    /// Where the item with this `name` is, if there is one. The outer `None`: the list has no such index.
+    fn position_of(&self, name: &str) -> Option<Option<usize>>;
     fn get(&self, index: usize) -> Result<View<'a>, Diagnostic>;
 }
 

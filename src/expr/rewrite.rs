@@ -1,10 +1,10 @@
 //! Prepares a parsed expression: it unpacks handles where `cel` needs its own types, pays for its work,
 //! and walks maps in key order.
 
-use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, ListExpr, LiteralValue, operators};
+use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, ListExpr, LiteralValue, operators};
 
 use super::Failure;
-use super::functions::{COSTLY, COSTLY_METHODS, LEVEL, MEMBERS, PLAIN, RANGE, WEIGHED};
+use super::functions::{COSTLY, COSTLY_METHODS, LEVEL, MEMBERS, NAMED, PLAIN, RANGE, WEIGHED};
 
 /// Chains such as `a + b + c` nest in the tree although they have no brackets.
 const DEEPEST_TREE: usize = 250;
@@ -55,8 +55,12 @@ pub fn prepare(node: &mut IdedExpr, depth: usize, mentions: &mut Mentions) -> Re
             }
         }
         Expr::Comprehension(it) => {
+            let name = searched_name(it).cloned();
             let body = visit(&mut it.loop_cond)? + visit(&mut it.loop_step)?;
             size += visit(&mut it.iter_range)? + visit(&mut it.accu_init)? + visit(&mut it.result)?;
+            if let Some(name) = name {
+                it.iter_range = call(NAMED, vec![std::mem::take(&mut it.iter_range), name]);
+            }
             // `sortBy` keeps its list in the accumulator.
             if !matches!(it.accu_init.expr, Expr::List(_)) {
                 wrap(&mut it.accu_init, LEVEL);
@@ -129,6 +133,26 @@ fn call(function: &str, args: Vec<IdedExpr>) -> IdedExpr {
 
 fn literal(value: LiteralValue) -> IdedExpr {
     IdedExpr { id: 0, expr: Expr::Literal(value) }
+}
+
+/// The literal in `filter(v, v.name == "…")`, or in the same with `exists`. Items with another name add nothing there.
+fn searched_name(search: &ComprehensionExpr) -> Option<&IdedExpr> {
+    let is_variable = |node: &IdedExpr, name: &str| matches!(&node.expr, Expr::Ident(it) if it == name);
+    let Expr::Call(step) = &search.loop_step.expr else { return None };
+    let ((operators::CONDITIONAL, [test, _, so_far]) | (operators::LOGICAL_OR, [so_far, test])) =
+        (step.func_name.as_str(), step.args.as_slice())
+    else {
+        return None;
+    };
+    let Expr::Call(test) = &test.expr else { return None };
+    let (operators::EQUALS, [IdedExpr { expr: Expr::Select(field), .. }, name]) =
+        (test.func_name.as_str(), test.args.as_slice())
+    else {
+        return None;
+    };
+    let reads_name = field.field == "name" && !field.test && is_variable(&field.operand, &search.iter_var);
+    let is_text = matches!(name.expr, Expr::Literal(LiteralValue::String(_)));
+    (reads_name && is_text && is_variable(so_far, &search.accu_var)).then_some(name)
 }
 
 /// The field that `object.x`, `object.?x` or `object["x"]` reads.

@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use indexmap::IndexMap;
 
 use super::evaluate::Computed;
-use super::listing::Listed;
+use super::listing::Listing;
+use super::reference::Views;
 use super::{Maker, Plugin, Resolver};
 use crate::api::definition::Declared;
 use crate::api::option::Setting;
@@ -39,7 +40,8 @@ pub struct Draft {
     pub tree: Value,
     pub slots: Vec<Slot>,
     pub problems: Diagnostics,
-    pub listing: OnceLock<Vec<Listed>>,
+    pub listing: OnceLock<Listing>,
+    pub views: Views,
 }
 
 impl Base {
@@ -130,7 +132,7 @@ impl Draft {
                 }
             }
         }
-        Self { base, changes, tree, slots, problems, listing: OnceLock::new() }
+        Self { base, changes, tree, slots, problems, listing: OnceLock::new(), views: Views::default() }
     }
 
     /// The draft that references share. A thread never waits for another's: it makes its own, and one of them stays.

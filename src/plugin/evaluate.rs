@@ -93,12 +93,12 @@ impl Resolver {
         }
         let link = Link { plugin: plugin.clone(), option: Some((option, slot.setting.clone())) };
         let result = trail::follow(link, || {
-            self.compute(plugin, &slot.setting).map_err(|error| error.on_cluster(plugin.cluster_name()))
+            self.compute(plugin, draft, &slot.setting).map_err(|error| error.on_cluster(plugin.cluster_name()))
         })?;
         slot.result.get_or_init(|| result.map(Arc::new)).clone()
     }
 
-    fn compute(&self, plugin: &Arc<Plugin>, setting: &Setting) -> Result<Computed, Diagnostic> {
+    fn compute(&self, plugin: &Arc<Plugin>, draft: &Draft, setting: &Setting) -> Result<Computed, Diagnostic> {
         let own = setting
             .expression
             .as_ref()
@@ -108,7 +108,7 @@ impl Resolver {
         match setting.reference.as_ref().filter(|_| !plugin.is_preset_view) {
             None => Ok(Computed { value: own, ..Computed::default() }),
             Some(reference) if self.fleet.config.features.integration_enabled => {
-                self.reference(plugin, setting, reference, own)
+                self.reference(plugin, &draft.views, setting, reference, own)
             }
             Some(_) => Err(switched_off(setting, "valueFrom.ref", "integrationEnabled")),
         }

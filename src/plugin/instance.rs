@@ -37,11 +37,11 @@ pub struct Plugin {
 
 impl Plugin {
     /// `layers` are those of its cluster.
-    pub(super) fn new(
+    pub(super) fn new<'a>(
         blueprint: &Arc<Blueprint>,
         cluster: Option<&Arc<Cluster>>,
         site: Site,
-        layers: &[Arc<Input<Overrides>>],
+        layers: impl IntoIterator<Item = &'a Arc<Input<Overrides>>>,
         fleet: &Fleet,
     ) -> Self {
         let maker = &blueprint.maker;
@@ -71,7 +71,7 @@ impl Plugin {
                     .as_ref()
                     .is_none_or(|it| it.matches(labels.get_or_init(|| plugin.labels())))
         };
-        plugin.layers = layers.iter().filter(applies).cloned().collect();
+        plugin.layers = layers.into_iter().filter(applies).cloned().collect();
         plugin
     }
 

@@ -1,6 +1,7 @@
 //! `optionValues`, as a view of the values: each written or declared name, then one option for each leaf that remains.
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
+use indexmap::{IndexMap, IndexSet};
 
 use super::draft::Draft;
 use super::{Plugin, Resolved};
@@ -8,44 +9,48 @@ use crate::diagnostic::Origin;
 use crate::layer::Change;
 use crate::value::{Data, Edit, Path, Step, Text, Value};
 
-pub struct Listed {
-    pub name: Text,
-    pub path: Path,
-}
+/// The path of each option, by its name.
+pub type Listing = IndexMap<Text, Path, foldhash::fast::RandomState>;
 
 impl Draft {
     /// It evaluates nothing, so it also lists the names under a computed option that may turn out to have no value.
-    pub fn listed(&self, plugin: &Plugin) -> &[Listed] {
+    pub fn listed(&self, plugin: &Plugin) -> &Listing {
         self.listing.get_or_init(|| self.listing_of(plugin, &self.tree))
     }
 
-    fn listing_of(&self, plugin: &Plugin, tree: &Value) -> Vec<Listed> {
+    fn listing_of(&self, plugin: &Plugin, tree: &Value) -> Listing {
         let declared =
             plugin.blueprint.definition.iter().flat_map(|it| &it.spec.options).map(|it| (&it.name, &it.path));
-        let mut walk = Walk { named: HashSet::default(), trail: Vec::new(), listed: Vec::new() };
+        let expected = self.base.settings.len() + 8;
+        let mut walk = Walk {
+            named: HashSet::with_capacity(expected),
+            trail: Vec::new(),
+            listed: Listing::with_capacity_and_hasher(expected, Default::default()),
+        };
         for (name, path) in self.settings().map(|it| (&it.name, &it.path)).chain(declared) {
             if may_hold(tree, path) && walk.named.insert(path) {
-                walk.listed.push(Listed { name: name.into(), path: path.clone() });
+                walk.listed.insert(name.into(), path.clone());
             }
         }
         walk.remaining(tree);
-        let Walk { named, mut listed, .. } = walk;
-
-        // A secret inside a listed value is left out of it, so it needs an option of its own, after that one.
-        for (path, _) in tree.secrets() {
-            let own = listed.iter().position(|it| it.path == path);
-            let is_inside_a_later_one = |at: usize| listed[at + 1..].iter().any(|it| path.starts_with(&it.path));
-            if !named.contains(&*path) && own.is_none() || own.is_some_and(is_inside_a_later_one) {
-                let option = own.map_or_else(|| Listed { name: path.to_string().into(), path }, |at| listed.remove(at));
-                listed.push(option);
-            }
-        }
-        listed
+        with_inner_secrets(walk.listed, tree)
     }
 }
 
+/// A secret inside a listed value is left out of that, so it needs an option of its own, which has to come later.
+fn with_inner_secrets(mut listed: Listing, tree: &Value) -> Listing {
+    let mut inner: IndexSet<Path> = tree.secrets().into_iter().map(|(path, _)| path).collect();
+    if !inner.is_empty() {
+        let paths: HashSet<&[Step]> = listed.values().map(|path| &**path).collect();
+        inner.retain(|path| (1..path.len()).any(|length| paths.contains(&path[..length])));
+        listed.retain(|_, path| !inner.contains(path));
+        listed.extend(inner.into_iter().map(|path| (path.to_string().into(), path)));
+    }
+    listed
+}
+
 impl Resolved<'_> {
-    pub fn options(&self) -> Vec<Listed> {
+    pub fn options(&self) -> Listing {
         self.draft.listing_of(self.plugin, &self.values)
     }
 
@@ -68,7 +73,7 @@ fn may_hold(tree: &Value, path: &[Step]) -> bool {
 struct Walk<'a> {
     named: HashSet<&'a [Step]>,
     trail: Vec<Step>,
-    listed: Vec<Listed>,
+    listed: Listing,
 }
 
 impl Walk<'_> {
@@ -81,7 +86,7 @@ impl Walk<'_> {
                 self.remaining(value);
             } else if !self.is_covered(value) {
                 let path = Path::from(self.trail.as_slice());
-                self.listed.push(Listed { name: path.to_string().into(), path });
+                self.listed.insert(path.to_string().into(), path);
             }
             self.trail.pop();
         }

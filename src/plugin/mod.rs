@@ -26,8 +26,7 @@ pub use blueprint::{Blueprint, Maker};
 use draft::Draft;
 pub use history::History;
 pub use instance::Plugin;
-pub use listing::Listed;
-pub use reference::Lookup;
+pub use listing::Listing;
 pub use roster::{Roster, Site};
 
 pub struct Resolver {

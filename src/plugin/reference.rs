@@ -1,12 +1,13 @@
 //! `valueFrom.ref`: finds the referenced objects, and collects what the expression reads from them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::evaluate::Computed;
 use super::seen::Seen;
-use super::{Plugin, Resolver};
+use super::{Blueprint, Plugin, Resolver};
 use crate::api::option::{RefKind, Reference, Setting};
 use crate::diagnostic::{Diagnostic, Origin, closest, did_you_mean, listed};
 use crate::expr::{Failure, Program};
@@ -14,23 +15,38 @@ use crate::kubernetes::Selector;
 use crate::value::Value;
 use crate::value::decode::Located;
 
-pub struct Lookup<'a> {
-    pub resolver: &'a Resolver,
-    pub reader: &'a Arc<Plugin>,
-    pub setting: &'a Setting,
-    pub reference: &'a Reference,
+/// The presets that one plugin's references read, as they are on its cluster, by name.
+pub type Views = Mutex<HashMap<String, Arc<Plugin>>>;
+
+struct Lookup<'a> {
+    resolver: &'a Resolver,
+    reader: &'a Arc<Plugin>,
+    views: &'a Views,
+    setting: &'a Setting,
+    reference: &'a Reference,
 }
 
 impl Resolver {
-    /// `own` is the option's own value, which goes in front.
-    pub(super) fn reference(
+    /// What a reference would read, without reading it.
+    pub fn targets(
         &self,
         reader: &Arc<Plugin>,
         setting: &Setting,
         reference: &Reference,
+    ) -> Result<Arc<[Arc<Plugin>]>, Diagnostic> {
+        Lookup { resolver: self, reader, views: &Views::default(), setting, reference }.targets()
+    }
+
+    /// `own` is the option's own value, which goes in front.
+    pub(super) fn reference(
+        &self,
+        reader: &Arc<Plugin>,
+        views: &Views,
+        setting: &Setting,
+        reference: &Reference,
         own: Option<Value>,
     ) -> Result<Computed, Diagnostic> {
-        let lookup = Lookup { resolver: self, reader, setting, reference };
+        let lookup = Lookup { resolver: self, reader, views, setting, reference };
         let program = self
             .files
             .engine
@@ -67,7 +83,7 @@ impl Resolver {
 
 impl Lookup<'_> {
     /// Empty only where the reference is optional.
-    pub fn targets(&self) -> Result<Arc<[Arc<Plugin>]>, Diagnostic> {
+    fn targets(&self) -> Result<Arc<[Arc<Plugin>]>, Diagnostic> {
         let (roster, namespace) = (&self.resolver.roster, self.reader.namespace());
         let kind = if self.reference.kind == RefKind::Plugin { "Plugin" } else { "PluginPreset" };
         let presets = || roster.presets.iter().map(|(preset, _)| preset).filter(|it| it.maker.namespace() == namespace);
@@ -80,9 +96,7 @@ impl Lookup<'_> {
             let name = self.substituted(written, written.origin)?;
             let found: Arc<[_]> = match self.reference.kind {
                 RefKind::Plugin => roster.find(namespace, &name).cloned().into_iter().collect(),
-                RefKind::PluginPreset => {
-                    roster.preset(namespace, &name).map(|it| roster.preset_view(it, self.reader)).into_iter().collect()
-                }
+                RefKind::PluginPreset => roster.preset(namespace, &name).map(|it| self.view(it)).into_iter().collect(),
             };
             return Some(found).filter(is_enough).ok_or_else(|| {
                 let help = match self.reference.kind {
@@ -100,16 +114,24 @@ impl Lookup<'_> {
         let clusters = self.reference.cluster_selector.as_ref().map(|it| self.selector(it)).transpose()?;
         let found = match self.reference.kind {
             RefKind::Plugin => roster.select(namespace, selector.clone(), clusters.clone()),
-            RefKind::PluginPreset => presets()
-                .filter(|it| selector.matches(it.maker.labels()))
-                .map(|it| roster.preset_view(it, self.reader))
-                .collect(),
+            RefKind::PluginPreset => {
+                presets().filter(|it| selector.matches(it.maker.labels())).map(|it| self.view(it)).collect()
+            }
         };
         Some(found).filter(is_enough).ok_or_else(|| {
             let narrowed = clusters.map(|it| format!(" on clusters matching {it}")).unwrap_or_default();
             absent(format!("no {kind}s found matching selector {selector}{narrowed}"), written.origin.key())
                 .help("add `optional: true` if there may be none")
         })
+    }
+
+    /// Many options of one plugin may read the same preset.
+    fn view(&self, preset: &Arc<Blueprint>) -> Arc<Plugin> {
+        let mut views = self.views.lock().unwrap_or_else(PoisonError::into_inner);
+        views
+            .entry(preset.maker.name().into())
+            .or_insert_with(|| self.resolver.roster.preset_view(preset, self.reader))
+            .clone()
     }
 
     fn substituted(&self, text: &str, origin: Origin) -> Result<String, Diagnostic> {

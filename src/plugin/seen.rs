@@ -3,13 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use super::draft::Draft;
-use super::listing::Listed;
+
 use super::{Maker, Plugin, Resolver};
 use crate::api::option::Setting;
 use crate::api::{GREENHOUSE_API, Kind};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::expr::{Fields, Items, View};
-use crate::value::{Data, Secret, Step, Text, Value, map};
+use crate::value::{Data, Path, Secret, Step, Text, Value, map};
 
 const OPTIONS: &str = "optionValues";
 
@@ -51,13 +51,18 @@ impl<'a> Seen<'a> {
     /// The names of its options: all, or those that show no value.
     pub fn options(&self, all: bool) -> Vec<String> {
         let Ok(draft) = self.draft() else { return Vec::new() };
-        let is_withheld = |option: &&Listed| match draft.tree.find(&option.path).map(|it| &it.data) {
+        let is_withheld = |path: &Path| match draft.tree.find(path).map(|it| &it.data) {
             Some(Data::Pending(pending)) => {
                 self.plugin.is_preset_view && draft.slots[pending.option].setting.reference.is_some()
             }
             other => matches!(other, Some(Data::Secret(_))),
         };
-        draft.listed(self.plugin).iter().filter(|it| all || is_withheld(it)).map(|it| it.name.to_string()).collect()
+        draft
+            .listed(self.plugin)
+            .iter()
+            .filter(|(_, path)| all || is_withheld(path))
+            .map(|(name, _)| name.to_string())
+            .collect()
     }
 
     fn draft(&self) -> Result<&Draft, Diagnostic> {
@@ -135,11 +140,11 @@ impl<'a> Lazy<'a> {
 
     fn option(&self, index: usize, key: &str) -> Result<Option<View<'a>>, Diagnostic> {
         let seen = &self.0;
-        let option = &seen.draft()?.listed(seen.plugin)[index];
+        let Some((name, path)) = seen.draft()?.listed(seen.plugin).get_index(index) else { return Ok(None) };
         Ok(match key {
-            "name" => Some(View::Value((&option.name).into())),
-            "value" => seen.view(seen.value_at(&option.path)?, true)?,
-            "valueFrom" => match seen.draft()?.tree.find(&option.path).and_then(Value::as_secret) {
+            "name" => Some(View::Value(name.into())),
+            "value" => seen.view(seen.value_at(path)?, true)?,
+            "valueFrom" => match seen.draft()?.tree.find(path).and_then(Value::as_secret) {
                 Some(Secret::Key { name, key }) => {
                     Some(View::Value(map! { "secret" => map! { "name" => name, "key" => key } }))
                 }
@@ -201,6 +206,11 @@ impl<'a> Items<'a> for Lazy<'a> {
             Part::Values { node, .. } => node.as_list().map_or(0, <[_]>::len),
             _ => self.0.draft().map_or(0, |draft| draft.listed(self.0.plugin).len()),
         }
+    }
+
+    fn position_of(&self, name: &str) -> Option<Option<usize>> {
+        let options = self.0.draft().ok().filter(|_| matches!(self.1, Part::Options))?;
+        Some(options.listed(self.0.plugin).get_index_of(name))
     }
 
     fn get(&self, index: usize) -> Result<View<'a>, Diagnostic> {

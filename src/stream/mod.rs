@@ -116,7 +116,8 @@ impl Compiler {
         let context = Context { fleet, target: request.target, is_local: home.is_some(), helm: self.helm.as_deref() };
         let locks = Locks::of(fleet, cluster);
         let wanted = locks.wanted();
-        let is_wanted = |plugin: &Plugin| wanted.iter().any(|identity| target::may_emit(plugin, identity));
+        let wanted_names: HashSet<&str> = wanted.iter().filter_map(target::plugin_behind).collect();
+        let is_wanted = |plugin: &Plugin| wanted_names.contains(plugin.name.as_str());
 
         // A filter saves the work on what it leaves out, unless a patch ties that to what it keeps.
         let kept_sites: Vec<Site> =
@@ -126,7 +127,7 @@ impl Compiler {
         problems.extend(request.unknown_plugin(&plugins, &self.resolver.roster));
         let patches_a_source = || wanted.iter().any(|it| it.group == target::source::GROUP);
         let needs_own = request.keeps_own_objects() || patches_a_source() || plugins.iter().any(|it| is_wanted(it));
-        if needs_own && !wanted.is_empty() {
+        if needs_own && !wanted_names.is_empty() {
             plugins
                 .extend(self.plugins(sites).into_iter().filter(|it| !request.keeps_plugin(it, fleet) && is_wanted(it)));
         }

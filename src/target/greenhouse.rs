@@ -4,8 +4,8 @@ use super::metadata::{Metadata, SECRETS_SUFFIX};
 use crate::api::GREENHOUSE_API;
 use crate::diagnostic::{Diagnostic, Diagnostics, Origin};
 use crate::kubernetes::names::Rule;
-use crate::plugin::{Listed, Resolved};
-use crate::value::{Map, Secret, Value, map};
+use crate::plugin::{Listing, Resolved};
+use crate::value::{Map, Path, Secret, Text, Value, map};
 
 pub fn objects(resolved: &Resolved<'_>, problems: &mut Diagnostics) -> Vec<Value> {
     let plugin = resolved.plugin;
@@ -14,7 +14,7 @@ pub fn objects(resolved: &Resolved<'_>, problems: &mut Diagnostics) -> Vec<Value
     refuse_the_unsayable(resolved, &listed, problems);
 
     let (holder, mut held) = (metadata(SECRETS_SUFFIX), Map::default());
-    let option = |Listed { name, path }: &Listed| {
+    let option = |(name, path): (&Text, &Path)| {
         let value = resolved.values.find(path)?;
         let (secret, key) = match value.as_secret() {
             None => return Some(map! { "name" => name, "value" => value.without_secrets()? }),
@@ -47,7 +47,7 @@ fn data_key(name: &str, taken: &Map) -> String {
 }
 
 /// What would give Helm other values under Greenhouse than under the other targets.
-fn refuse_the_unsayable(resolved: &Resolved<'_>, listed: &[Listed], problems: &mut Diagnostics) {
+fn refuse_the_unsayable(resolved: &Resolved<'_>, listed: &Listing, problems: &mut Diagnostics) {
     let (plugin, values) = (resolved.plugin, &resolved.values);
     let mut refuse = |what: String, origin: Origin, help: &str| {
         let error =
@@ -63,7 +63,7 @@ fn refuse_the_unsayable(resolved: &Resolved<'_>, listed: &[Listed], problems: &m
     }
     if super::has_null(values) {
         let is_an_option =
-            |null: &Value| listed.iter().any(|it| values.find(&it.path).is_some_and(|it| std::ptr::eq(it, null)));
+            |null: &Value| listed.values().any(|path| values.find(path).is_some_and(|it| std::ptr::eq(it, null)));
         for (path, null) in values
             .leaves()
             .into_iter()

@@ -62,12 +62,16 @@ pub fn missing_definition(context: &Context<'_>, plugin: &Plugin) -> Option<Diag
 
 /// Whether an object could be one of a plugin's, as far as names tell.
 pub fn may_emit(plugin: &Plugin, identity: &Identity) -> bool {
-    let suffix = identity.name.strip_prefix(plugin.name.as_str());
-    match (identity.kind.as_str(), suffix) {
-        ("Plugin" | "HelmRelease" | "Application", Some("")) => true,
-        ("ConfigMap", Some(suffix)) => suffix == metadata::VALUES_SUFFIX,
-        ("Secret", Some(suffix)) => suffix == metadata::SECRETS_SUFFIX,
-        _ => false,
+    plugin_behind(identity) == Some(&plugin.name)
+}
+
+/// The name of the plugin that could have made an object.
+pub fn plugin_behind(identity: &Identity) -> Option<&str> {
+    match identity.kind.as_str() {
+        "Plugin" | "HelmRelease" | "Application" => Some(&identity.name),
+        "ConfigMap" => identity.name.strip_suffix(metadata::VALUES_SUFFIX),
+        "Secret" => identity.name.strip_suffix(metadata::SECRETS_SUFFIX),
+        _ => None,
     }
 }
 

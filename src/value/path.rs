@@ -56,10 +56,6 @@ impl Path {
             }
         }
     }
-
-    pub fn of_keys(keys: &[&str]) -> Self {
-        Self(keys.iter().map(|key| Step::Key((*key).into())).collect())
-    }
 }
 
 /// A key, and the character that ended it.

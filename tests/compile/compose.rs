@@ -7,7 +7,9 @@ use crate::support::*;
 fn compose(texts: &[&str]) -> Json {
     let repo = Repo::empty();
     let names: Vec<_> = (0..texts.len()).map(|index| format!("{index}.yaml")).collect();
-    names.iter().zip(texts).for_each(|(name, text)| drop(repo.put(name, text)));
+    for (name, text) in names.iter().zip(texts) {
+        repo.put(name, text);
+    }
     repo.json(&format!("compose --strict {}", names.join(" ")))
 }
 

@@ -45,7 +45,9 @@ fn values_files() -> impl Strategy<Value = Vec<Json>> {
 
 fn put_all(repo: &Repo, files: &[Json]) -> Vec<String> {
     let names: Vec<_> = (0..files.len()).map(|index| format!("values/{index}.json")).collect();
-    names.iter().zip(files).for_each(|(name, file)| drop(repo.put(name, serde_json::to_string_pretty(file).unwrap())));
+    for (name, file) in names.iter().zip(files) {
+        repo.put(name, serde_json::to_string_pretty(file).unwrap());
+    }
     names
 }
 

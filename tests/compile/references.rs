@@ -51,6 +51,28 @@ fn a_plugin_is_seen_finished() {
 }
 
 #[test]
+fn options_can_be_searched_in_any_way() {
+    let repo = Repo::new();
+    let source = plugin("source", "[{name: a, value: [{name: x}, {name: z}, {name: x}]}, {name: b, value: 2}]", "");
+    for (cel, expected) in [
+        ("spec.optionValues.exists(v, v.name == 'b')", json!(true)),
+        ("spec.optionValues.exists(v, v.name == 'c')", json!(false)),
+        ("spec.optionValues.all(v, v.name == 'b')", json!(false)),
+        ("spec.optionValues.exists_one(v, v.name == 'b')", json!(true)),
+        ("spec.optionValues.map(v, v.name == 'b', v.value)", json!([2])),
+        ("spec.optionValues.map(v, v.name == 'b' ? 1 : 0)", json!([0, 1])),
+        ("spec.optionValues.filter(v, v.name != 'b').size()", json!(1)),
+        ("values.a.filter(v, v.name == 'x').size()", json!(2)),
+    ] {
+        assert_eq!(
+            repo.given(&[source.clone(), reader("kind: Plugin, name: source", cel)]).values("reader")["got"],
+            expected,
+            "{cel}"
+        );
+    }
+}
+
+#[test]
 fn the_expression_also_sees_the_readers_side() {
     let repo = Repo::new();
     repo.given(&[

@@ -54,15 +54,20 @@ fn repo_with(identity: &Identity) -> Repo {
     repo
 }
 
+#[expect(deprecated, reason = "most SOPS files are encrypted to this type of key")]
+fn new_identity() -> Identity {
+    Identity::generate()
+}
+
 fn key_of(identity: &Identity) -> String {
     identity.to_string().expose_secret().into()
 }
 
 #[test]
 fn every_type_of_leaf_is_decrypted() {
-    let identity = Identity::generate();
+    let identity = new_identity();
     let mut repo = repo_with(&identity);
-    repo.env("SOPS_AGE_KEY", &format!("{}\n{}", key_of(&Identity::generate()), key_of(&identity)));
+    repo.env("SOPS_AGE_KEY", &format!("{}\n{}", key_of(&new_identity()), key_of(&identity)));
     let expected = json!({
         "db": {"password": "hunter2", "word": "on", "port": 5432, "tls": true, "ratio": 1.5, "empty": ""},
         "hosts": ["a", {"name": "b"}], "flag_unencrypted": false, "note_unencrypted": "clear",
@@ -73,7 +78,7 @@ fn every_type_of_leaf_is_decrypted() {
 
 #[test]
 fn a_key_file_may_have_comments_and_crlf() {
-    let identity = Identity::generate();
+    let identity = new_identity();
     let mut repo = repo_with(&identity);
     repo.put(
         "../keys.txt",
@@ -84,7 +89,7 @@ fn a_key_file_may_have_comments_and_crlf() {
 
 #[test]
 fn only_revealing_needs_the_key() {
-    let mut repo = repo_with(&Identity::generate());
+    let mut repo = repo_with(&new_identity());
     repo.put(
         "reader.yaml",
         plugin("reader", &list(&[reference("got", "kind: Plugin, name: web", "values.replicas")]), "clusterName: lab"),
@@ -95,8 +100,7 @@ fn only_revealing_needs_the_key() {
 
     repo.fails("render", &["`s.yaml` cannot be decrypted", "no age key is given", "SOPS_AGE_KEY"]);
     repo.fails("values web --show-secrets", &["`s.yaml` cannot be decrypted"]);
-    repo.env("SOPS_AGE_KEY", &key_of(&Identity::generate()))
-        .fails("render", &["not encrypted to any of the given age keys"]);
+    repo.env("SOPS_AGE_KEY", &key_of(&new_identity())).fails("render", &["not encrypted to any of the given age keys"]);
     assert!(
         !repo
             .env("SOPS_AGE_KEY", "AGE-SECRET-KEY-1MISTYPED")
@@ -107,7 +111,7 @@ fn only_revealing_needs_the_key() {
 
 #[test]
 fn a_tampered_file_is_refused() {
-    let identity = Identity::generate();
+    let identity = new_identity();
     let file = encrypted_to(&identity);
     let line_of = |key: &str| file.lines().find(|line| line.contains(key)).unwrap().to_owned() + "\n";
     for tampered in [
@@ -126,7 +130,7 @@ fn a_tampered_file_is_refused() {
 
 #[test]
 fn ciphertext_is_never_a_value() {
-    let repo = repo_with(&Identity::generate());
+    let repo = repo_with(&new_identity());
     repo.fails("compose s.yaml", &["`s.yaml` is encrypted", "--show-secrets"]);
     repo.put("layer.yaml", overrides("plain", "valuesFiles: [s.yaml]"))
         .fails("values web", &["name it under `secretFiles`"]);

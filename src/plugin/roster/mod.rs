@@ -1,5 +1,6 @@
 //! Which plugins exist. A cluster's plugins are made when something first asks for one of them.
 
+mod layers;
 mod names;
 mod select;
 
@@ -9,12 +10,13 @@ use foldhash::HashMap;
 
 use super::{Blueprint, Maker, Plugin};
 use crate::api::inventory::Cluster;
-use crate::api::overrides::Overrides;
-use crate::api::{Input, label};
+
+use crate::api::label;
 use crate::diagnostic::Diagnostics;
 use crate::kubernetes::Labels;
 use crate::load::Fleet;
 use crate::value::Text;
+use layers::Layers;
 
 /// The hub, or the cluster at a position of the inventory.
 pub type Site = Option<usize>;
@@ -23,7 +25,9 @@ pub type Site = Option<usize>;
 struct Members {
     /// Each with its cluster. The hub also keeps the written Plugins whose cluster is unknown.
     blueprints: Vec<(Arc<Blueprint>, Option<Arc<Cluster>>)>,
-    layers: Vec<Arc<Input<Overrides>>>,
+    /// The positions of the layers that select it.
+    layers: Vec<usize>,
+    layer_index: OnceLock<Layers>,
     /// By name, then namespace.
     plugins: OnceLock<Vec<Arc<Plugin>>>,
 }
@@ -49,10 +53,10 @@ impl Roster {
         let mut hub = Members::default();
         let mut clusters: Vec<Members> = inventory.clusters.iter().map(|_| Members::default()).collect();
 
-        for layer in &fleet.layers {
+        for (position, layer) in fleet.layers.iter().enumerate() {
             let selector = layer.spec.cluster_selector.as_deref().cloned().unwrap_or_default();
-            inventory.select(&selector, None).into_iter().for_each(|site| clusters[site].layers.push(layer.clone()));
-            hub.layers.extend(selector.is_empty().then(|| layer.clone()));
+            inventory.select(&selector, None).into_iter().for_each(|site| clusters[site].layers.push(position));
+            hub.layers.extend(selector.is_empty().then_some(position));
         }
         let presets: Vec<_> = (fleet.presets.iter())
             .map(|preset| {
@@ -104,7 +108,7 @@ impl Roster {
                 None => None,
             };
             (!is_of_our_preset && !is_ours).then(|| {
-                Arc::new(Plugin::new(&blueprint(Maker::Observed(observed.clone())), cluster, None, &[], &fleet))
+                Arc::new(Plugin::new(&blueprint(Maker::Observed(observed.clone())), cluster, None, [], &fleet))
             })
         });
         roster.foreign = foreign.collect();
@@ -124,14 +128,19 @@ impl Roster {
     pub fn plugins(&self, site: Site) -> &[Arc<Plugin>] {
         let members = self.members(site);
         members.plugins.get_or_init(|| {
-            let made = members.blueprints.iter().map(|(blueprint, cluster)| {
-                Plugin::new(blueprint, cluster.as_ref(), site, &members.layers, &self.fleet)
-            });
+            let made =
+                members.blueprints.iter().map(|(blueprint, cluster)| self.make(blueprint, cluster.as_ref(), site));
             let mut plugins: Vec<_> = made.filter(|it| !it.is_disabled() && !self.is_replaced(it)).collect();
             plugins.sort_by(|a, b| a.name.cmp(&b.name));
             mark_rivals(&mut plugins);
             plugins.into_iter().map(Arc::new).collect()
         })
+    }
+
+    fn make(&self, blueprint: &Arc<Blueprint>, cluster: Option<&Arc<Cluster>>, site: Site) -> Plugin {
+        let members = self.members(site);
+        let layers = members.layer_index.get_or_init(|| Layers::new(&members.layers, &self.fleet));
+        Plugin::new(blueprint, cluster, site, layers.candidates(blueprint, &self.fleet), &self.fleet)
     }
 
     fn is_replaced(&self, plugin: &Plugin) -> bool {
@@ -213,9 +222,7 @@ impl Roster {
 
     /// A preset as it would be on the cluster of `reader`.
     pub(super) fn preset_view(&self, preset: &Arc<Blueprint>, reader: &Plugin) -> Arc<Plugin> {
-        let plugin =
-            Plugin::new(preset, reader.cluster.as_ref(), reader.site, &self.members(reader.site).layers, &self.fleet);
-        Arc::new(Plugin { is_preset_view: true, ..plugin })
+        Arc::new(Plugin { is_preset_view: true, ..self.make(preset, reader.cluster.as_ref(), reader.site) })
     }
 }
 

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::api::Kind;
 use crate::api::option::{RefKind, Reference, Setting};
 use crate::diagnostic::{Diagnostics, Subject};
-use crate::plugin::{Blueprint, Lookup, Maker, Plugin, Resolver};
+use crate::plugin::{Blueprint, Maker, Plugin, Resolver};
 pub use layout::Picture;
 
 #[derive(Serialize)]
@@ -102,7 +102,7 @@ fn links_of<'a>(resolver: &Resolver, plugins: &'a [Arc<Plugin>]) -> (Links<'a>, 
         // An option that a later one of its name replaces reads nothing.
         let standing: BTreeMap<&str, _> = written.map(|it| (it.name.as_str(), it)).collect();
         for (setting, reference) in references(standing.into_values()) {
-            let targets = Lookup { resolver, reader, setting, reference }.targets();
+            let targets = resolver.targets(reader, setting, reference);
             let targets = problems.ok(targets.map_err(|it| it.on_cluster(reader.cluster_name()))).unwrap_or_default();
             for same in targets.chunk_by(|a, b| Arc::ptr_eq(&a.blueprint, &b.blueprint)) {
                 links.insert((node_of(&reader.blueprint), node_of(&same[0].blueprint), &setting.name));
