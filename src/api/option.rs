@@ -95,14 +95,14 @@ pub fn settings(written: Vec<Written<OptionSpec>>, problems: &mut Diagnostics) -
     let mut by_name: IndexMap<String, Arc<Setting>> = IndexMap::new();
     for option in written {
         let Some(setting) = problems.ok(checked(option)) else { continue };
-        if let Some(earlier) = by_name.insert(setting.name.clone(), Arc::new(setting)) {
-            let winner = by_name[&earlier.name].origin;
+        if let Some(earlier) = by_name.shift_remove(&setting.name) {
             let warning = Diagnostic::warning(
                 "duplicate-option",
                 format!("the option `{}` is set twice, so this has no effect", earlier.name),
             );
-            problems.push(warning.at(earlier.origin.key()).also(winner.key(), "this one wins"));
+            problems.push(warning.at(earlier.origin.key()).also(setting.origin.key(), "this one wins"));
         }
+        by_name.insert(setting.name.clone(), Arc::new(setting));
     }
     by_name.into_values().collect()
 }

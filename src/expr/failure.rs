@@ -41,9 +41,13 @@ impl Failure {
     pub fn diagnostic(self, headline: Diagnostic, origin: Origin) -> Diagnostic {
         match self {
             Self::Read(cause) => cause,
-            Self::Own { why, cel, help } => {
-                headline.at(origin).pointing_to(cel.as_deref().unwrap_or_default()).label(why).help_if(help)
-            }
+            // A layer's option fails alike for every preset and cluster, whose names the headline may hold.
+            Self::Own { why, cel, help } => headline
+                .caused_by(&why)
+                .at(origin)
+                .pointing_to(cel.as_deref().unwrap_or_default())
+                .label(why)
+                .help_if(help),
         }
     }
 }

@@ -54,7 +54,10 @@ pub fn load(repo: Arc<dyn Repo>, given: Given, sources: Arc<Sources>, problems: 
     for file in files {
         let layer = fits.matches(&file.path).first().map(|&index| &named[index]).filter(|_| !file.path.is_empty());
         match (layer, file.documents.iter().find(|it| it.kind.is_some())) {
-            (Some(_), None) => continue,
+            (Some(layer), None) => {
+                problems.extend(hides_an_object(layer, &file));
+                continue;
+            }
             (Some(layer), Some(input)) => problems.push(fits_an_input(layer, &file.path, input)),
             (None, _) => {}
         }
@@ -108,4 +111,23 @@ fn fits_an_input(layer: &FileRef, path: &str, input: &Document) -> Diagnostic {
     .at(layer.origin)
     .also(input.value.origin, "this input")
     .help("keep values files in a folder of their own, or narrow the path")
+}
+
+/// A wide path may catch a manifest, which would then leave the stream unnoticed.
+fn hides_an_object(layer: &FileRef, file: &File) -> Option<Diagnostic> {
+    let object = file
+        .documents
+        .iter()
+        .find(|it| it.value.text(&["metadata", "name"]).is_some())
+        .filter(|_| layer.has_placeholder || layer.has_wildcard)?;
+    let message = format!(
+        "the objects in `{}` are not emitted, because it fits `{}` and so counts as values",
+        file.path, layer.written
+    );
+    Some(
+        Diagnostic::warning("layer-fits-object", message)
+            .at(object.value.origin)
+            .also(layer.origin, "this path")
+            .help("move the file, or narrow the path"),
+    )
 }

@@ -88,9 +88,8 @@ impl Lookup<'_> {
         let kind = if self.reference.kind == RefKind::Plugin { "Plugin" } else { "PluginPreset" };
         let presets = || roster.presets.iter().map(|(preset, _)| preset).filter(|it| it.maker.namespace() == namespace);
         let is_enough = |found: &Arc<[_]>| self.reference.optional || !found.is_empty();
-        let absent = |why: String, origin: Origin| {
-            self.headline(None).label(why).at(origin).caused_by(self.cause("absent")).of_absence()
-        };
+        let absent =
+            |why: String, origin: Origin| self.headline(None).label(why).at(origin).caused_by("absent").of_absence();
 
         if let Some(written) = &self.reference.name {
             let name = self.substituted(written, written.origin)?;
@@ -158,9 +157,7 @@ impl Lookup<'_> {
     fn read(&self, program: &Program, target: &Arc<Plugin>, name: &str) -> Result<Value, Diagnostic> {
         let seen = Seen::new(self.resolver, target, self.reader, self.setting);
         program.evaluate(&seen.variables(), self.setting.origin).map_err(|mut failure| {
-            let mut headline = self.headline(Some(name));
             if let Failure::Own { why, help, .. } = &mut failure {
-                headline = headline.caused_by(self.cause(why));
                 let better = advice(why, program, target, &seen);
                 *help = help.take().or(better);
                 let withheld = if why == "no such key: value" { seen.options(false) } else { Vec::new() };
@@ -168,7 +165,7 @@ impl Lookup<'_> {
                     *why = format!("{why} (options with no plain value to read: {})", listed(&withheld));
                 }
             }
-            failure.diagnostic(headline, self.reference.expression.origin)
+            failure.diagnostic(self.headline(Some(name)), self.reference.expression.origin)
         })
     }
 
@@ -182,11 +179,6 @@ impl Lookup<'_> {
 
     fn failed(&self, failure: Failure, origin: Origin) -> Diagnostic {
         failure.diagnostic(self.headline(None), origin)
-    }
-
-    /// The same on every cluster, although the names in the message differ.
-    fn cause(&self, why: &str) -> String {
-        format!("{} {why}", self.reader.preset_name())
     }
 
     fn skipped(&self, names: &[impl AsRef<str>]) -> Diagnostic {

@@ -103,6 +103,7 @@ impl<'a> Seen<'a> {
                 );
                 Err(Diagnostic::error("ref-failed", message)
                     .label("it reads a secret, which no reference may")
+                    .caused_by("secret")
                     .at(self.setting.origin.key()))
             }
             _ => Ok(Some(View::Value(node))),

@@ -29,7 +29,8 @@ pub fn values(plugin: &Plugin, values: &Value, incomplete: bool, sources: &Sourc
                 );
                 let help = (declared.kind == OptionType::Secret)
                     .then(|| "use `valueFrom.secret`, or a layer's `secretFiles`".into());
-                problems.push(error.at(value.origin).also(declared.origin, "declared here").help_if(help));
+                problems
+                    .push(error.caused_by(why).at(value.origin).also(declared.origin, "declared here").help_if(help));
             }
             None if declared.required && !incomplete => {
                 let error = Diagnostic::error(

@@ -128,6 +128,31 @@ fn a_path_must_match_a_file_inside_the_repo() {
 }
 
 #[test]
+fn a_path_that_hides_a_manifest_is_a_warning() {
+    let repo = Repo::new();
+    repo.put("manifests/c.yaml", crate::config_map("c"))
+        .given(&[preset("web", "[]"), overrides("o", "valuesFiles: ['${cluster.name}/${plugin.preset}.yaml']")]);
+    repo.warns("render", &["the objects in `manifests/c.yaml` are not emitted"]);
+}
+
+#[test]
+fn a_layers_mistake_is_reported_once_for_all_presets() {
+    let repo = Repo::new();
+    repo.put("app.yaml", definition("app", "[{name: count, type: int}]"));
+    let options = list(&[
+        expression("a", "${nope}"),
+        reference("b", "name: ghost", "spec"),
+        reference("c", "name: db", "spec.nope"),
+    ]);
+    repo.given(&[
+        preset("web", "[]"),
+        preset("db", "[]"),
+        overrides("o", &format!("values: {{count: many}}, optionValues: {options}")),
+    ]);
+    assert_eq!(repo.fails("render", &[]).matches("error[").count(), 4);
+}
+
+#[test]
 fn a_broken_values_file_fails_only_the_streams_that_use_it() {
     let repo = Repo::new();
     repo.put("values/west-1.yaml", "a: [")

@@ -37,6 +37,13 @@ fn what_has_no_effect_is_a_warning() {
 }
 
 #[test]
+fn the_later_of_two_options_also_takes_the_later_place() {
+    let repo = Repo::new();
+    repo.given(&[plugin("web", "[{name: a.b, value: 1}, {name: a, value: {c: 2}}, {name: a.b, value: 3}]", "")]);
+    assert_eq!(repo.values("web"), json!({"a": {"c": 2, "b": 3}}));
+}
+
+#[test]
 fn an_option_has_one_source() {
     for (option, words) in [
         ("{name: a}", "has no `value`"),
