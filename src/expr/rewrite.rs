@@ -13,8 +13,7 @@ const REGEX_WEIGHT: usize = 800;
 const NODES_PER_STEP: usize = 4;
 
 /// These hand a value on or look at its outside, and must not evaluate the options in it.
-const LOOKING: [&str; 11] =
-    ["size", "type", "dyn", "or", "orValue", "hasValue", "value", "of", "first", "last", "@sortByAssociatedKeys"];
+const LOOKING: [&str; 9] = ["size", "type", "dyn", "or", "orValue", "hasValue", "value", "of", "@sortByAssociatedKeys"];
 const NAMESPACES: [&str; 3] = ["lists", "strings", "optional"];
 
 /// What an expression mentions.

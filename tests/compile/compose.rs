@@ -38,7 +38,7 @@ fn aliases_are_expanded_first() {
     let base = "a: &x {k: 1}\nb: *x\nc: {k: 0, <<: [*x, {k: 3, m: 3}]}\nd: {<<: *x, k: 2}\n";
     assert_eq!(
         compose(&[base, "a: {k: 5}\nb: {more: 1}"]),
-        json!({"a": {"k": 5}, "b": {"k": 1, "more": 1}, "c": {"k": 0, "m": 3}, "d": {"k": 2}})
+        json!({"a": {"k": 5}, "b": {"k": 1, "more": 1}, "c": {"k": 1, "m": 3}, "d": {"k": 2}})
     );
 }
 

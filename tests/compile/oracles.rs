@@ -43,10 +43,10 @@ fn every_string_comes_back_from_kubectl_and_helm() {
 #[ignore = "needs helm"]
 fn bare_scalars_and_keys_are_read_as_helm_reads_them() {
     let repo = Repo::empty();
-    let scalars = "on, Off, yEs, n, 0755, 0o17, 089, 1_000, 0x1F, 0X1f, -0x1, 0b11, 1.10, .5, -.5, +1, 12:30, 2024-01-01, 123e4567, 1.2.3, 0x, 1__0, _1, 1e, e1, !!str 1";
+    let scalars = "on, Off, yEs, n, 0755, 0o17, 089, 1_000, 0x1F, 0X1f, -0x1, 0b11, 1.10, .5, -.5, +1, 12:30, 2024-01-01, 123e4567, 1.2.3, 0x, 1__0, _1, .5_5, ._5, 1e, e1, !!str 1";
     repo.put(
         "v.yaml",
-        format!("a: [{}]\non: 1\n010: 1\n1.50: 1\nb: &b {{k: 1}}\nc: {{<<: *b, m: 2}}\nd: |\n  no newline", scalars),
+        format!("a: [{}]\non: 1\n010: 1\n1.50: 1\nb: &b {{k: 1}}\nc: {{k: 0, m: 0, <<: [*b, {{k: 2, m: 2}}], m2: 2}}", scalars),
     );
     let helm = helm_reads(&repo, &["--values=v.yaml".into()]);
     assert_eq!(repo.json("compose v.yaml"), helm);
@@ -86,7 +86,7 @@ fn option_names_are_read_and_written_as_helm_reads_them() {
 fn compose_stands_in_for_the_yq_command() {
     let repo = Repo::empty();
     repo.put("a.yaml", "m: {a: 1, deep: {k: [1, 2]}}\ngone: {x: 1}\nscalar: 1\n")
-        .put("b.yaml", "m: {deep: {k: [3], j: x}}\ngone: null\n---\nscalar: {now: map}\n");
+        .put("b.yaml", "m: {deep: {k: [3], j: x}}\ngone: null\n---\nscalar: {now: map}\nlast: |\n  no newline");
     let merged = tool(&repo.root(), "yq", &["ea", "-o=json", ". as $i ireduce ({}; . * $i)", "a.yaml", "b.yaml"], "");
     assert_eq!(
         repo.json("compose a.yaml b.yaml").to_string(),

@@ -37,6 +37,7 @@ pub fn parse_typed_by(text: &str, file: FileId, typed: fn(&str) -> Data) -> Resu
 fn build(text: &str, file: FileId, typed: fn(&str) -> Data, lenient: bool) -> Result<Vec<Value>, Diagnostic> {
     let options = granit_parser::options! {
         emit_comments: false,
+        block_scalar_eof_without_line_feed: true,
 
         flow_nesting_limit: 2 * MAX_DEPTH,
     };
@@ -191,7 +192,7 @@ impl Entries {
             if maps.iter().any(|it| it.as_map().is_none()) {
                 return Err(invalid("`<<` takes a map, or a list of maps", key_origin));
             }
-            self.merged.extend(maps.iter().map(|it| (self.map.len(), it.clone())));
+            self.merged.extend(maps.iter().rev().map(|it| (self.map.len(), it.clone())));
             return Ok(());
         }
         let name: Text = match key.value.data {
@@ -213,7 +214,7 @@ impl Entries {
         }
     }
 
-    /// Written keys beat merged ones, and of merged ones the first wins.
+    /// As in Helm and kubectl, a `<<` beats the keys before it and loses to those after. Of its maps the first wins.
     fn finish(self) -> Map {
         if self.merged.is_empty() {
             return self.map;
@@ -224,9 +225,7 @@ impl Entries {
         for (position, map) in self.merged {
             all.extend(written.by_ref().take(position - taken));
             taken = position;
-            for (key, value) in map.entries() {
-                all.entry(key.clone()).or_insert_with(|| value.clone());
-            }
+            all.extend(map.entries().map(|(key, value)| (key.clone(), value.clone())));
         }
         all.extend(written);
         all

@@ -18,8 +18,8 @@ pub fn typed(text: &str) -> Data {
 
 fn number(text: &str) -> Option<Data> {
     match text.bytes().next()? {
-        b'.' => float(text),
-        b'0'..=b'9' | b'+' | b'-' => {
+        b'.' if text.starts_with("._") => None,
+        b'0'..=b'9' | b'+' | b'-' | b'.' => {
             let plain = text.replace('_', "");
             integer(&plain).or_else(|| float(&plain))
         }
