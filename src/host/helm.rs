@@ -66,7 +66,7 @@ fn folder_in(variable: &str) -> Option<PathBuf> {
 /// It runs in, and caches to, a folder of ours: there may be no `HOME`, and no file in the repo may pass for a chart.
 fn command(scratch: &Path) -> Command {
     let mut helm = Command::new("helm");
-    helm.current_dir(scratch).env("HELM_CACHE_HOME", scratch).env_remove("HELM_DEBUG");
+    helm.current_dir(scratch).env("HELM_CACHE_HOME", scratch).env("TMPDIR", scratch).env_remove("HELM_DEBUG");
     helm
 }
 
