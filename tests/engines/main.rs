@@ -1,0 +1,21 @@
+//! Delivery through Argo CD and Flux, the adapters and the set-up commands, through the real program.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod adapters;
+mod applications;
+mod bootstrap;
+mod charts;
+mod deploy;
+mod fixtures;
+mod flux_cli;
+mod keep_going;
+mod manifests;
+mod parameters;
+mod pulling;
+mod sealed;
+mod set_up;
+mod sync;
+mod tree;
+mod writing;
