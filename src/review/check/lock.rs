@@ -1,13 +1,13 @@
 //! The conditions of a lock: whether it renders, and which way each of its patches takes.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Causes, Condition, Item, Status};
 use crate::diagnostic::{Subject, listed};
 use crate::load::Fleet;
 use crate::plugin::Site;
-use crate::stream::{Owner, Stream};
+use crate::stream::Stream;
 use crate::value::Value;
 
 pub const ENFORCED: &str = "Enforced";
@@ -15,7 +15,7 @@ pub const ENFORCED: &str = "Enforced";
 /// What the streams hold of one lock.
 #[derive(Default)]
 struct Placed<'a> {
-    /// The ids of its patches by why they are live, or under `None` those that are folded.
+    /// The ids of its patches and resources by why they are live, or under `None` those that are folded.
     patches: IndexMap<Option<&'a str>, IndexSet<&'a str>>,
     /// Where it has a live patch; `None` is the hub.
     live_on: IndexSet<Option<&'a str>>,
@@ -27,11 +27,6 @@ type Facts<'a> = HashMap<(Option<&'a str>, &'a str, &'a str, &'a str), &'a Value
 pub fn items(fleet: &Fleet, streams: &[(Site, Stream<()>)], causes: &Causes<'_>) -> Vec<Item> {
     let mut placed: HashMap<&Subject, Placed<'_>> = HashMap::default();
     for (site, stream) in streams {
-        let owners =
-            stream.entries.iter().filter_map(|it| if let Owner::Input(owner) = &it.owner { Some(owner) } else { None });
-        for owner in owners.collect::<HashSet<_>>() {
-            placed.entry(owner).or_default();
-        }
         for way in &stream.ways {
             let lock = placed.entry(&way.lock).or_default();
             lock.patches.entry(way.live_because.as_deref()).or_default().insert(&way.id);
@@ -68,14 +63,12 @@ fn ways(placed: &Placed<'_>) -> String {
     let way = |(why, ids): (&Option<&str>, &IndexSet<&str>)| {
         let ids: Vec<_> = ids.iter().map(|id| format!("`{id}`")).collect();
         match why {
-            Some(why) => format!("live: {}, as {why}", listed(&ids)),
-            None => format!("folded: {}, as the stream has the target and all that the template reads", listed(&ids)),
+            Some(why) => format!("live: {}, because {why}", listed(&ids)),
+            None => format!("folded: {}, because all that it needs is in the stream", listed(&ids)),
         }
     };
-    if placed.patches.is_empty() {
-        return "the stream has its resources".into();
-    }
-    placed.patches.iter().map(way).collect::<Vec<_>>().join("; ")
+    let (folded, live): (Vec<_>, Vec<_>) = placed.patches.iter().partition(|(why, _)| why.is_none());
+    live.into_iter().chain(folded).map(way).collect::<Vec<_>>().join("; ")
 }
 
 /// From the status of the lock itself, on each cluster where it is live. The operators write the last two types.

@@ -16,6 +16,13 @@ pub struct Change {
     pub not_applied: bool,
 }
 
+impl Change {
+    pub fn masked(self) -> Self {
+        let [before, after] = [self.before, self.after].map(|side| side.map(|_| MASK.into()));
+        Self { before, after, ..self }
+    }
+}
+
 #[derive(Default)]
 pub struct Comparison<'a> {
     /// Goes in front of each path.
@@ -64,14 +71,13 @@ impl Comparison<'_> {
     }
 
     fn change(&self, before: Option<&Value>, after: Option<&Value>, trail: &[Step]) -> Change {
-        // A value that moves into a secret file, or out of one, is the same secret on its plain side.
-        let is_secret = before.into_iter().chain(after).any(Value::holds_secret);
-        let shown = |value: &Value| if is_secret { MASK.into() } else { value.clone() };
-        Change {
+        let change = Change {
             path: format!("{}{}", self.prefix, Path::from(trail)),
-            before: before.map(shown),
-            after: after.map(shown),
+            before: before.cloned(),
+            after: after.cloned(),
             not_applied: self.excluded.iter().any(|path| trail.starts_with(path)),
-        }
+        };
+        // A value that moves into a secret file, or out of one, is the same secret on its plain side.
+        if before.into_iter().chain(after).any(Value::holds_secret) { change.masked() } else { change }
     }
 }

@@ -17,7 +17,7 @@ use crate::value::Text;
 use change::Change;
 pub use outline::{Section, summary};
 pub use side::Side;
-use side::Unit;
+use side::Units;
 
 /// A plugin, or another object on one cluster.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,14 +60,17 @@ impl Diff {
     /// Neither side may have had an error: what failed to render would look removed.
     pub fn new(base: &Side<'_>, head: &Side<'_>) -> Self {
         let (before, after) = rayon::join(|| base.units(), || head.units());
-        let only_in = |one: &'_ side::Units<'_>, other: &side::Units<'_>| {
+        let only_in = |one: &Units<'_>, other: &Units<'_>| {
             let units = one.iter().filter(|(key, unit)| !other.contains_key(*key) && !unit.is_chart_source());
             units.map(|(_, unit)| (unit.member(), unit.fate())).collect::<Vec<_>>()
         };
-        let pairs: Vec<(&Unit<'_>, &Unit<'_>)> =
-            before.iter().filter_map(|(key, it)| Some((it, after.get(key)?))).collect();
-        let changed = pairs.into_par_iter().filter_map(|(before, after)| {
-            let changes = before.changes_to(after);
+        let confidential = &base.confidential() | &head.confidential();
+        let changed = before.par_iter().filter_map(|(key, before)| {
+            let after = after.get(key)?;
+            let mut changes = before.changes_to(after);
+            if confidential.contains(key) {
+                changes = changes.into_iter().map(Change::masked).collect();
+            }
             (!changes.is_empty()).then(|| (after.member(), changes))
         });
         Self {

@@ -5,10 +5,12 @@ use std::convert::Infallible;
 use super::change::{Change, Comparison};
 use crate::api::Kind;
 use crate::api::config::Target;
+use crate::kubernetes::field::Key;
+use crate::lock::{EXCLUDED_PATHS, excluded_fields};
 use crate::stream::{Entry, Owner};
+use crate::target::metadata::{ARGOCD_OPTIONS, FLUX_PRUNE};
 use crate::value::{Map, Secret, Step, Text, Value, yaml};
 
-const EXCLUDED_PATHS: &str = "fleetloom.dev/excluded-paths";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 pub fn changes(before: &Entry<Value>, after: &Entry<Value>) -> Vec<Change> {
@@ -22,21 +24,19 @@ pub fn changes(before: &Entry<Value>, after: &Entry<Value>) -> Vec<Change> {
 /// Under the targets that name no engine, either may be the one that applies the stream.
 pub fn is_never_pruned(object: &Value, target: Target) -> bool {
     let marked = |place: &str, key: &str| object.text(&["metadata", place, key]);
-    let by_flux =
-        ["annotations", "labels"].iter().any(|it| marked(it, "kustomize.toolkit.fluxcd.io/prune") == Some("disabled"));
-    let by_argocd = marked("annotations", "argocd.argoproj.io/sync-options")
+    let by_flux = ["annotations", "labels"].iter().any(|it| marked(it, FLUX_PRUNE) == Some("disabled"));
+    let by_argocd = marked("annotations", ARGOCD_OPTIONS)
         .is_some_and(|options| options.split(',').any(|it| it.trim() == "Prune=false"));
     by_flux && target != Target::Argocd || by_argocd && target != Target::Flux
 }
 
 fn excluded(object: &Value) -> Vec<Vec<Step>> {
-    let text = object.text(&["metadata", "annotations", EXCLUDED_PATHS]).unwrap_or_default();
-    let step = |key: serde_json::Value| match key.as_u64() {
-        Some(index) => Step::Index(index as usize),
-        None => Step::Key(key.as_str().unwrap_or_default().into()),
+    let step = |key| match key {
+        Key::Index(index) => Step::Index(index),
+        Key::Name(name) => Step::Key(name.into()),
     };
-    let paths: Vec<Vec<serde_json::Value>> = serde_json::from_str(text).unwrap_or_default();
-    paths.into_iter().map(|path| path.into_iter().map(step).collect()).collect()
+    let fields = excluded_fields(object.text(&["metadata", "annotations", EXCLUDED_PATHS]));
+    fields.into_iter().map(|field| field.0.into_iter().map(step).collect()).collect()
 }
 
 /// With the documents that we put into it as trees, and all that is secret marked so.

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use compact_str::ToCompactString;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::plugin::Release;
 use super::{Change, Family, Fate, Member, object};
 use crate::api::config::Target;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, Origin};
 use crate::kubernetes::Identity;
 use crate::plugin::Site;
 use crate::review::streams;
-use crate::stream::{Compiler, Entry, Object, Owner, Stream};
+use crate::stream::{Compiler, Entry, Object, Owner, Stream, locks};
 use crate::value::Value;
 
 pub struct Side<'a> {
@@ -23,7 +23,8 @@ pub struct Side<'a> {
 
 /// By the cluster whose stream holds it, and its identity there. An engine prunes by these, so a plugin that
 /// becomes another kind of object, or moves to another stream, is removed and added.
-pub type Units<'a> = HashMap<(Option<&'a str>, Identity), Unit<'a>>;
+pub type Units<'a> = HashMap<Key<'a>, Unit<'a>>;
+type Key<'a> = (Option<&'a str>, Identity);
 
 pub enum Unit<'a> {
     Plugin(Release<'a>),
@@ -36,11 +37,27 @@ impl<'a> Side<'a> {
         Self { compiler, target, streams: streams::render(compiler, target, keep, problems) }
     }
 
+    fn cluster(&self, site: Site) -> Option<&str> {
+        site.map(|site| self.compiler.fleet().inventory.clusters[site].name.as_str())
+    }
+
+    /// The objects into which a folded patch may have copied what it read from a Secret.
+    pub(super) fn confidential(&self) -> HashSet<Key<'_>> {
+        let mut keys = HashSet::default();
+        for (site, stream) in &self.streams {
+            for kept in locks::settled(&stream.ways).iter().flat_map(|it| &it.kept).filter(|it| it.is_confidential) {
+                let identity = Identity::of(&Value::from_json(&kept.object, Origin::NONE));
+                keys.extend((!identity.is_secret()).then_some((self.cluster(*site), identity)));
+            }
+        }
+        keys
+    }
+
     pub(super) fn units(&self) -> Units<'_> {
         let resolver = &self.compiler.resolver;
         let mut units = Units::default();
         for (site, stream) in &self.streams {
-            let cluster = site.map(|site| resolver.fleet.inventory.clusters[site].name.as_str());
+            let cluster = self.cluster(*site);
             let mut releases: HashMap<_, Release<'_>> = HashMap::default();
             for entry in &stream.entries {
                 match &entry.owner {
