@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::api::config::Target;
 use crate::diagnostic::Diagnostics;
 use crate::plugin::Site;
-use crate::stream::{Compiler, Encode, Stream};
+use crate::stream::{Compiler, Encode, Entry, Object, Request, Stream, delegates};
 
 /// Each stream with the site where it is applied: the hub's first, then by cluster.
 pub fn render<T: Send>(
@@ -14,12 +14,21 @@ pub fn render<T: Send>(
     encode: impl Encode<T>,
     problems: &mut Diagnostics,
 ) -> Vec<(Site, Stream<T>)> {
-    let (streams, found): (Vec<_>, Vec<_>) = (compiler.requests(target).par_iter())
+    let (mut streams, found): (Vec<_>, Vec<_>) = (compiler.requests(target).par_iter())
         .map(|request| {
             let mut found = Diagnostics::default();
             (compiler.stream(request, &encode, &mut found), found)
         })
         .unzip();
     problems.extend(found.into_iter().flatten());
+
+    // A plain `render` also prints the Applications that call fleetloom for other streams. Its warning that it leaves
+    // clusters out does not hold here.
+    let mut found = Diagnostics::default();
+    for object in delegates::objects(compiler, &Request { target, ..Request::default() }, &mut found) {
+        let (body, Object { identity, origin, owner, .. }) = (encode(&object, problems), object);
+        streams[0].entries.extend(body.map(|body| Entry { identity, origin, owner, body }));
+    }
+    problems.extend(found.into_iter().filter(|it| it.is_error()));
     compiler.resolver.roster.sites().zip(streams).collect()
 }

@@ -13,7 +13,6 @@ use crate::api::Kind;
 use crate::api::option::{RefKind, Reference, Setting};
 use crate::diagnostic::{Diagnostics, Subject};
 use crate::plugin::{Blueprint, Maker, Plugin, Resolver};
-pub use layout::Picture;
 
 #[derive(Serialize)]
 pub struct Graph {
