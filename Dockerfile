@@ -2,8 +2,10 @@
 FROM docker.io/library/rust:1.95-bookworm AS build
 WORKDIR /source
 COPY Cargo.toml Cargo.lock ./
+COPY benches benches
 COPY src src
-RUN cargo build --release --locked --bin fleetloom && strip target/release/fleetloom
+# The last stage has no zlib.
+RUN LIBZ_SYS_STATIC=1 cargo build --release --locked --bin fleetloom && strip target/release/fleetloom
 
 FROM docker.io/alpine/helm:4.2.0 AS helm
 
