@@ -93,6 +93,11 @@ fails:
   '{{ if true }}{{ $x := 1 }}{{ end }}{{ $x }}': "`$x` is not declared"
   '{{ template "other" }}': no template `other`
   '{{ break }}': range
+  'a{{ end }}b': exactly one `end`
+  'a{{ else }}b': exactly one `end`
+  '{{ if .name }}a': exactly one `end`
+  '{{ range .ports }}{{ if .name }}a{{ end }}': exactly one `end`
+  '{{ define "t" }}a': exactly one `end`
   '{{ .name "a" }}': only a function
   '{{ randAlpha 5 }}': never settle
   '{{ now }}': never settle

@@ -7,12 +7,13 @@
 mod budget;
 mod datum;
 mod functions;
+mod parse;
 mod run;
 mod scan;
 
 use std::collections::HashMap;
 
-use gotmpl::parse::{ListNode, Parser};
+use gotmpl::parse::ListNode;
 use serde_json::Value as Json;
 
 pub use self::scan::LookupCall;
@@ -66,14 +67,7 @@ pub enum Fault {
 
 impl Template {
     pub fn parse(source: &str) -> Result<Self, TemplateError> {
-        let (root, definitions) = Parser::new(source, "{{", "}}").and_then(Parser::parse).map_err(|error| {
-            let (line, message) = match error {
-                gotmpl::TemplateError::Parse { line, message, .. }
-                | gotmpl::TemplateError::Lex { line, message, .. } => (line, message),
-                other => (1, other.to_string()),
-            };
-            TemplateError { line, fault: Fault::Invalid(message), is_guess: false }
-        })?;
+        let (root, definitions) = parse::parse(source)?;
         let lookups = scan::check(&root, &definitions)?;
         let defined =
             definitions.into_iter().map(|definition| (definition.name.to_string(), definition.body)).collect();

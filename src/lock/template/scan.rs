@@ -2,7 +2,7 @@
 
 use gotmpl::parse::{BranchNode, DefineNode, Expr, ListNode, Node, PipeNode, Pos};
 
-use super::{Fault, TemplateError, functions};
+use super::{Fault, TemplateError, functions, parse};
 
 /// The arguments of one `lookup`. Each is `None` where the template computes it.
 #[derive(Debug, PartialEq)]
@@ -30,7 +30,7 @@ struct Scan<'a> {
 }
 
 fn error(at: Pos, fault: Fault) -> TemplateError {
-    TemplateError { line: at.line, fault, is_guess: false }
+    parse::error(at.line, fault)
 }
 
 impl<'a> Scan<'a> {
@@ -68,9 +68,6 @@ impl<'a> Scan<'a> {
     }
 
     fn pipeline(&mut self, pipe: &'a PipeNode) -> Result<(), TemplateError> {
-        if pipe.commands.is_empty() {
-            return Err(error(pipe.pos, Fault::Invalid("an action is empty".into())));
-        }
         for (index, command) in pipe.commands.iter().enumerate() {
             let piped = usize::from(index > 0);
             match command.args.as_slice() {

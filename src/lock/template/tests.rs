@@ -1,6 +1,10 @@
+use proptest::collection::vec;
+use proptest::sample::select;
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
 use serde_json::{Value as Json, json};
 
-use super::{Fault, Output, Template, TemplateError, UNKNOWN};
+use super::{Fault, Output, Template, TemplateError, UNKNOWN, function_names};
 use crate::lock::reader::NoObjects;
 use crate::lock::yaml;
 
@@ -69,4 +73,54 @@ fn what_comes_from_the_data_is_set_apart_in_errors() {
         assert!(matches!(&error.fault, Fault::Computed { detail, .. } if detail == "hunter2"), "{template}");
         assert!(!error.to_string().contains("hunter2"));
     }
+}
+
+#[test]
+fn a_chain_of_branches_has_a_limit() {
+    let chain =
+        |links| format!("{{{{ if false }}}}{}{{{{ else }}}}last{{{{ end }}}}", "{{ else if false }}".repeat(links));
+    assert_eq!(render(&chain(256), &Json::Null).unwrap().text, "last");
+    assert!(matches!(render(&chain(100_000), &Json::Null).unwrap_err().fault, Fault::Limit(_)));
+}
+
+/// Whatever the outcome, reaching it without a panic is the test.
+#[test]
+fn no_function_panics_on_awkward_arguments() {
+    const VALUES: [&str; 12] = [
+        "0",
+        "-1",
+        "3",
+        "9223372036854775807",
+        "-9223372036854775808",
+        "1.5",
+        "nil",
+        r#""""#,
+        r#""é é.x/é""#,
+        ".",
+        ".list",
+        ".absent",
+    ];
+    let (data, mut succeeded) = (json!({"list": [1, "a", null, {}]}), 0);
+    let mut runner = TestRunner::deterministic();
+    for name in function_names() {
+        for _ in 0..120 {
+            let arguments = vec(select(&VALUES[..]), 1..=4).new_tree(&mut runner).unwrap().current();
+            succeeded +=
+                usize::from(render(&format!("{{{{ {name} {} | default 1 }}}}", arguments.join(" ")), &data).is_ok());
+        }
+    }
+    assert!(succeeded > 2000, "only {succeeded} calls had arguments that fit");
+}
+
+#[test]
+fn no_mix_of_tokens_panics_the_parser() {
+    const TOKENS: [&str; 24] = [
+        "{{", "{{", "}}", "}}", "{{-", "-}}", "if", "else", "end", "range", "define", "block", "template", "(", ")",
+        "|", "$x", ":=", ".", "\"a\"", "'", "/*", "é", " ",
+    ];
+    let mut runner = TestRunner::deterministic();
+    let mut parses = |_: &u32| {
+        Template::parse(&vec(select(&TOKENS[..]), 0..9).new_tree(&mut runner).unwrap().current().concat()).is_ok()
+    };
+    assert!((1000..19_000).contains(&(0..20_000).filter(&mut parses).count()));
 }

@@ -1,0 +1,50 @@
+//! `gotmpl`'s parser, with the checks of block structure that it lacks.
+
+use std::sync::LazyLock;
+
+use gotmpl::parse::{DefineNode, ListNode, Node, Parser};
+use regex::Regex;
+
+use super::{Fault, TemplateError, is_template};
+
+/// The parser recurses once for each `else if`, with no limit of its own.
+const MOST_CHAINED: usize = 256;
+
+static CHAINED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"else\s*(if|with)").expect("the pattern is valid"));
+
+type Tree = (ListNode, Vec<DefineNode>);
+
+pub(super) fn parse(source: &str) -> Result<Tree, TemplateError> {
+    if !is_template(source) {
+        return tree(source);
+    }
+    if CHAINED.find_iter(source).nth(MOST_CHAINED).is_some() {
+        return Err(error(1, Fault::Limit("has over 256 `else if`")));
+    }
+    let parsed = tree(source)?;
+    // It stops in silence at a stray `end`, and lets the end of the text close any block. Either
+    // way, an action that follows the text is not the last node of the root.
+    match tree(&format!("{source} {{{{.}}}}"))?.0.nodes.last() {
+        Some(Node::Action(action)) if action.pos.offset > source.len() => Ok(parsed),
+        last => {
+            let line = match last {
+                Some(Node::If(block) | Node::Range(block) | Node::With(block)) => block.pos.line,
+                _ => source.lines().count(),
+            };
+            Err(error(line, Fault::Invalid("each `if`, `range`, `with` and `define` needs exactly one `end`".into())))
+        }
+    }
+}
+
+fn tree(source: &str) -> Result<Tree, TemplateError> {
+    use gotmpl::TemplateError::{Lex, Parse};
+    Parser::new(source, "{{", "}}").and_then(Parser::parse).map_err(|failure| match failure {
+        Parse { line, message, .. } | Lex { line, message, .. } => error(line, Fault::Invalid(message)),
+        other => error(1, Fault::Invalid(other.to_string())),
+    })
+}
+
+/// An error that is found without running the template.
+pub(super) fn error(line: usize, fault: Fault) -> TemplateError {
+    TemplateError { line, fault, is_guess: false }
+}
