@@ -125,11 +125,8 @@ impl Connection {
     /// The URL of the query's collection, and its name.
     async fn locate<'q>(&self, query: &'q Query) -> Result<(Url, &'q str), ClusterError> {
         let served = self.served(query).await?;
-        let namespace = query.namespace.as_deref().filter(|_| served.namespaced).map(escaped);
-        Ok((
-            Url::new(DynamicObject::url_path(&served.resource, namespace.as_deref())),
-            query.name.as_deref().unwrap_or_default(),
-        ))
+        let namespace = query.namespace.as_deref().filter(|_| served.namespaced);
+        Ok((Url::new(DynamicObject::url_path(&served.resource, namespace)), query.name.as_deref().unwrap_or_default()))
     }
 
     /// `None` if the object or its kind does not exist.
@@ -209,8 +206,8 @@ async fn answer<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, 
     Ok(tokio::time::timeout(TIMEOUT, request).await.map_err(late)??)
 }
 
-/// `kube` escapes an object's name. These come from templates too, and must not reach into the rest of the URL.
-pub fn escaped(segment: &str) -> String {
+/// `kube` escapes names and namespaces, but not the `apiVersion`, which a `lookup` may compute too.
+fn escaped(segment: &str) -> String {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
     utf8_percent_encode(segment, RESERVED).to_string()
 }

@@ -189,7 +189,10 @@ impl<'a> Visit<'a, '_> {
             Ok(current) => current,
             // Some can only be written, such as a Namespace's `finalize`. They take the object itself.
             Err(error) if error.has_code(405) => parent.clone(),
-            Err(error) => return Ok(self.retry(problems::refused(program, name, &self.outcome.target, error))),
+            Err(error) => {
+                self.retry(problems::refused(program, name, &self.outcome.target, error));
+                return Ok(());
+            }
         };
         match subresource.change(parent, &current) {
             Ok(Some(change)) => {

@@ -1,5 +1,6 @@
 //! Carries out the locks of one stream on its objects, and collects what is left for a cluster.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
@@ -7,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::compile::{Lock, Resource};
 use super::excluded::{self, EXCLUDED_PATHS, expand};
 use super::fold::{Fold, Overwrite};
-use super::instructions::{Instruction, LockName};
+use super::instructions::Instruction;
 use super::kinds::Kinds;
 use super::program::Program;
 use super::subresource::requested;
@@ -41,7 +42,7 @@ pub enum Fields {
     /// A locked resource, less its excluded paths.
     AllBut(Vec<Field>),
     /// What folded patches wrote to another object.
-    Only(Vec<Field>),
+    Only(BTreeSet<Field>),
 }
 
 /// `objects` are the locked resources, and every other object that a patch may read or change.
@@ -80,13 +81,13 @@ pub fn settle<'a>(
     }
     for (_, entry) in view.entries() {
         for written in entry.folded.chunk_by(|(_, one), (_, other)| one == other) {
-            let (fields, owners): (Vec<Field>, Vec<LockName>) = written.iter().cloned().unzip();
+            let fields = written.iter().map(|(field, _)| field.clone()).collect();
             let kept = Kept {
                 object: entry.json.clone(),
                 fields: Fields::Only(fields),
                 is_confidential: entry.is_confidential,
             };
-            if let Some(settled) = all.iter_mut().find(|settled| owners.contains(&settled.lock.name)) {
+            if let Some(settled) = all.iter_mut().find(|settled| settled.lock.name == written[0].1) {
                 settled.kept.push(kept);
             }
         }

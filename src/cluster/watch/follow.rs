@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 
 use super::scope::Scope;
 use crate::cluster::ClusterError;
-use crate::cluster::connection::{Connection, PAGE, escaped, field_selector, typed};
+use crate::cluster::connection::{Connection, PAGE, field_selector, typed};
 use crate::lock::Query;
 
 const FIRST_DELAY: Duration = Duration::from_millis(200);
@@ -48,7 +48,7 @@ pub async fn follow(connection: &Connection, scope: Scope, tell: &dyn Fn(Signal)
 async fn api(connection: &Connection, query: &Query) -> Result<Api<DynamicObject>, ClusterError> {
     let (served, client) = (connection.served(query).await?, connection.client.clone());
     Ok(match query.namespace.as_deref().filter(|_| served.namespaced) {
-        Some(namespace) => Api::namespaced_with(client, &escaped(namespace), &served.resource),
+        Some(namespace) => Api::namespaced_with(client, namespace, &served.resource),
         None => Api::all_with(client, &served.resource),
     })
 }

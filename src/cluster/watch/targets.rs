@@ -36,7 +36,7 @@ pub struct Targets<'a> {
     states: HashMap<Query, State>,
     /// The targets that read each source or lookup.
     readers: HashMap<Query, HashSet<Query>>,
-    /// For each visit under way, the objects that changed since it began, and whole kinds listed.
+    /// For each visit under way, the reads that have gone stale since it began.
     changed_during: HashMap<Query, HashSet<Query>>,
 }
 
@@ -63,16 +63,16 @@ impl<'a> Targets<'a> {
 
     pub fn deleted(&mut self, key: Query) {
         self.wake_readers(&key);
-        if self.states.contains_key(&key) || self.changed_during.contains_key(&key) {
+        if self.states.contains_key(&key) {
             self.queue.push(key, Due::Asked);
         }
     }
 
     /// A listing tells what was deleted while no watch was open. `named` should have been in it.
     pub fn listed(&mut self, scope: &Query, present: &HashSet<Query>, named: impl Iterator<Item = Query>) {
-        let expected = self.states.keys().chain(self.readers.keys()).cloned();
+        let expected = self.states.keys().chain(self.readers.keys());
         let absent = |key: &Query| scope.selects(key) && !present.contains(key);
-        expected.filter(absent).collect::<Vec<_>>().into_iter().for_each(|key| self.deleted(key));
+        expected.filter(|key| absent(key)).cloned().collect::<Vec<_>>().into_iter().for_each(|key| self.deleted(key));
         named.filter(absent).for_each(|key| self.queue.push(key, Due::Asked));
     }
 
