@@ -1,0 +1,25 @@
+//! Locks, through the real program. The ignored tests need the programs that they name on `PATH`.
+
+#[path = "../support/apiserver.rs"]
+mod apiserver;
+mod cluster;
+mod repo;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bad_input;
+mod conflicts;
+mod docs;
+mod drift;
+mod enforcers;
+mod folded;
+mod json_patches;
+mod observe;
+mod once;
+mod oracles;
+mod rbac;
+mod resources;
+mod secrets;
+mod subresources;
+mod watch;
+mod ways;
