@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::ClusterError;
+use super::cache::Cache;
 use crate::kubernetes::patch::PatchType;
 use crate::lock::{Change, Query, Request};
 
@@ -43,6 +44,7 @@ pub struct Write<'a> {
 
 pub struct Connection {
     pub client: kube::Client,
+    pub cache: Cache,
     kinds: RefCell<HashMap<Query, Served>>,
 }
 
@@ -71,7 +73,7 @@ impl Connection {
     pub async fn open(access: &Access) -> Result<Self, ClusterError> {
         let client =
             access.config().await?.try_into().map_err(|error: kube::Error| ClusterError::Config(error.to_string()))?;
-        Ok(Self { client, kinds: RefCell::default() })
+        Ok(Self { client, cache: Cache::default(), kinds: RefCell::default() })
     }
 
     pub async fn send<T: DeserializeOwned>(&self, request: http::Request<Vec<u8>>) -> Result<T, ClusterError> {

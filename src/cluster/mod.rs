@@ -1,5 +1,6 @@
 //! All that talks to an API server, and the only async code. Each function here blocks.
 
+mod cache;
 mod connection;
 mod drift;
 mod error;

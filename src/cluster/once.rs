@@ -27,7 +27,7 @@ pub async fn enforce(connection: &Connection, programs: &[&Program], log: &dyn L
         // One patch's target may be another's source.
         due = latest
             .values()
-            .filter(|it| it.reads.iter().any(|read| written.contains(read)))
+            .filter(|it| it.reads.iter().any(|(read, _)| written.contains(read)))
             .map(|it| it.target.clone())
             .collect();
     }
@@ -50,7 +50,12 @@ pub async fn visit_all<'a>(
     let visits = targets
         .into_iter()
         .map(|target| visit(connection, patches.candidates(&target), target, None, Memory::default(), mode));
-    futures::stream::iter(visits).buffered(if is_ordered { 1 } else { CONCURRENCY }).collect().await
+    // Only a watch has a use for the copies of what was read.
+    let lighten = |mut outcome: Outcome<'a>| {
+        outcome.reads.iter_mut().for_each(|(_, found)| *found = None);
+        outcome
+    };
+    futures::stream::iter(visits).buffered(if is_ordered { 1 } else { CONCURRENCY }).map(lighten).collect().await
 }
 
 /// The objects to visit, in the order of their patches, and why some could not be listed.

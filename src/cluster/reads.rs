@@ -65,8 +65,9 @@ impl Reads {
         None
     }
 
-    pub fn queries(&self) -> impl Iterator<Item = &Query> {
-        self.answers.keys()
+    /// All that was asked for, with what was found.
+    pub fn into_found(self, connection: &Connection) -> Vec<(Query, Option<Json>)> {
+        self.answers.into_iter().map(|(query, answer)| (connection.scoped(&query), answer.ok().flatten())).collect()
     }
 
     pub fn any_failed(&self) -> bool {
@@ -75,6 +76,9 @@ impl Reads {
 }
 
 async fn fetch(connection: &Connection, query: &Query) -> Result<Option<Json>, ClusterError> {
+    if let Some(found) = connection.cache.get(&connection.scoped(query)) {
+        return Ok(Some(found));
+    }
     if query.name.is_some() {
         return connection.get(query).await;
     }

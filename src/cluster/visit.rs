@@ -49,7 +49,8 @@ pub struct Outcome<'a> {
     pub is_chosen: bool,
     pub made: Vec<Made<'a>>,
     pub problems: Vec<Diagnostic>,
-    pub reads: Vec<Query>,
+    /// Its sources and lookups, with what was found.
+    pub reads: Vec<(Query, Option<Json>)>,
     /// A request failed, so another try may end otherwise although no object changed.
     pub is_worth_retrying: bool,
     pub memory: Memory,
@@ -107,8 +108,8 @@ pub async fn visit<'a>(
         }
         break;
     }
-    visit.outcome.reads = visit.reads.queries().map(|query| connection.scoped(query)).collect();
     visit.outcome.is_worth_retrying |= visit.reads.any_failed();
+    visit.outcome.reads = visit.reads.into_found(connection);
     visit.outcome
 }
 

@@ -152,3 +152,32 @@ fn many_targets_share_watches_as_far_as_the_rights_allow_and_rights_may_come_lat
     soon(|| enforcer.is_ready(), true);
     assert_eq!(enforcer.metric("watches"), Some(3));
 }
+
+#[test]
+#[ignore = "needs kube-apiserver and etcd"]
+fn a_source_of_many_targets_is_not_read_for_each_and_is_never_stale() {
+    let space = Space::new();
+    let source = space.apply(&config_map(&space.name, "source", json!({"text": "one"})));
+    let targets: Vec<_> =
+        (0..20).map(|number| space.apply(&config_map(&space.name, &format!("target-{number}"), json!({})))).collect();
+    let patches: Vec<_> = targets
+        .iter()
+        .map(|target| patch(target, "data: {copy: '{{ (index . 0).data.text }}'}", &[reference(&source)]))
+        .collect();
+    let repo = fleet(&[locker_of(&patches)]);
+    let enforcer = space.watch(&repo);
+    let all_have = |text| soon(|| targets.iter().all(|target| space.get(target)["data"]["copy"] == text), true);
+    soon(|| enforcer.is_ready(), true);
+    for text in ["two", "three"] {
+        space.tamper(&source, json!({"data": {"text": text}}));
+        all_have(text);
+    }
+    linger();
+    let before = space.verbs().len();
+    space.tamper(&targets[0], json!({"data": {"copy": "drifted"}}));
+    all_have("three");
+    assert_eq!(space.verbs()[before..], ["patch"]);
+
+    space.delete(&source);
+    enforcer.logs("/source does not exist");
+}

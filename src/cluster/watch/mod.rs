@@ -125,7 +125,7 @@ pub async fn enforce(connection: &Connection, programs: &[&Program], listen: &Li
         Err(error) => return Err(io::Error::new(error.kind(), format!("cannot serve /readyz and /metrics: {error}"))),
     }
 
-    let mut targets = Targets::new(&patches, &reporter);
+    let mut targets = Targets::new(&patches, &connection.cache, &reporter);
     let mut visits = FuturesUnordered::new();
     loop {
         while visits.len() < CONCURRENCY
@@ -140,7 +140,7 @@ pub async fn enforce(connection: &Connection, programs: &[&Program], listen: &Li
             _ = interrupt.recv() => break,
             Some(outcome) = visits.next() => {
                 // Only a template that computes a kind reads what could not be planned for.
-                for read in &outcome.reads {
+                for (read, _) in &outcome.reads {
                     if !read.widenings().iter().any(|wider| covered.contains(wider)) && covered.insert(read.clone()) {
                         following.push(follow(connection, Scope { query: read.clone(), narrower: Vec::new() }, &tell));
                     }
@@ -154,7 +154,10 @@ pub async fn enforce(connection: &Connection, programs: &[&Program], listen: &Li
                     watches.opened(&scope);
                     targets.listed(&scope, &present, named.iter().filter_map(|target| connection.single(target)));
                 }
-                Signal::Failed(scope, error) => watches.failed(&scope, &error),
+                Signal::Failed(scope, error) => {
+                    connection.cache.clear();
+                    watches.failed(&scope, &error);
+                }
                 Signal::Narrowed(scope, narrower) => {
                     narrower.iter().for_each(|narrower| drop(watches.set(narrower, Some(Health::Opening))));
                     watches.set(&scope, None);

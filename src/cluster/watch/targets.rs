@@ -1,4 +1,4 @@
-//! What the enforcer knows of its targets between visits. It keeps no copy of any object.
+//! What the enforcer knows of its targets between visits. It keeps no copy of them.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::Reporter;
 use super::pace::{Cause, Pace};
 use super::queue::{Due, Queue};
+use crate::cluster::cache::Cache;
 use crate::cluster::patches::Patches;
 use crate::cluster::problems;
 use crate::cluster::visit::{Made, Memory, Outcome};
@@ -17,6 +18,9 @@ use crate::lock::{MANAGER_PREFIX, Query};
 
 const FIRST_RETRY: Duration = Duration::from_millis(500);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
+
+/// From this many readers on, a source is cached.
+const MANY_READERS: usize = 8;
 
 #[derive(Default)]
 struct State {
@@ -32,6 +36,7 @@ struct State {
 pub struct Targets<'a> {
     pub queue: Queue,
     patches: &'a Patches<'a>,
+    cache: &'a Cache,
     reporter: &'a Reporter<'a>,
     states: HashMap<Query, State>,
     /// The targets that read each source or lookup.
@@ -41,10 +46,11 @@ pub struct Targets<'a> {
 }
 
 impl<'a> Targets<'a> {
-    pub fn new(patches: &'a Patches<'a>, reporter: &'a Reporter<'a>) -> Self {
+    pub fn new(patches: &'a Patches<'a>, cache: &'a Cache, reporter: &'a Reporter<'a>) -> Self {
         Self {
             queue: Queue::default(),
             patches,
+            cache,
             reporter,
             states: HashMap::new(),
             readers: HashMap::new(),
@@ -78,6 +84,7 @@ impl<'a> Targets<'a> {
 
     fn wake_readers(&mut self, key: &Query) {
         let reads = key.widenings();
+        reads.iter().for_each(|read| self.cache.forget(read));
         for reader in reads.iter().filter_map(|read| self.readers.get(read)).flatten() {
             self.queue.push(reader.clone(), Due::Asked);
         }
@@ -143,20 +150,25 @@ impl<'a> Targets<'a> {
         self.reporter.metrics.targets.set(self.states.len().try_into().unwrap_or(i64::MAX));
     }
 
-    fn replace_reads(&mut self, target: &Query, state: &mut State, reads: Vec<Query>) {
-        for read in &state.reads {
-            if self.readers.get_mut(read).is_some_and(|readers| readers.remove(target) && readers.is_empty()) {
-                self.readers.remove(read);
+    fn replace_reads(&mut self, target: &Query, state: &mut State, reads: Vec<(Query, Option<Json>)>) {
+        for read in state.reads.drain(..) {
+            if self.readers.get_mut(&read).is_some_and(|readers| readers.remove(target) && readers.is_empty()) {
+                self.readers.remove(&read);
+                self.cache.forget(&read);
             }
         }
-        for read in &reads {
-            self.readers.entry(read.clone()).or_default().insert(target.clone());
+        let stale = self.changed_during.remove(target).unwrap_or_default();
+        let is_watched = self.reporter.metrics.watches_down.get() == 0;
+        for (read, found) in reads {
+            let readers = self.readers.entry(read.clone()).or_default();
+            readers.insert(target.clone());
+            match found {
+                _ if stale.contains(&read) => self.queue.push(target.clone(), Due::Asked),
+                Some(found) if is_watched && readers.len() >= MANY_READERS => self.cache.keep(read.clone(), found),
+                _ => {}
+            }
+            state.reads.push(read);
         }
-        let changed = self.changed_during.remove(target).unwrap_or_default();
-        if reads.iter().any(|read| changed.contains(read)) {
-            self.queue.push(target.clone(), Due::Asked);
-        }
-        state.reads = reads;
     }
 }
 

@@ -1,0 +1,30 @@
+//! Copies of the sources that many targets read, so that healing one of them is a single request.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use serde_json::Value as Json;
+
+use crate::lock::Query;
+
+/// Whoever fills it must hold a watch on what it holds.
+#[derive(Default)]
+pub struct Cache(RefCell<HashMap<Query, Json>>);
+
+impl Cache {
+    pub fn get(&self, query: &Query) -> Option<Json> {
+        self.0.borrow().get(query).cloned()
+    }
+
+    pub fn keep(&self, query: Query, found: Json) {
+        self.0.borrow_mut().insert(query, found);
+    }
+
+    pub fn forget(&self, query: &Query) {
+        self.0.borrow_mut().remove(query);
+    }
+
+    pub fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
+}
