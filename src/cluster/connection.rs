@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -52,11 +53,19 @@ impl Access {
     /// As kubectl: the flag, else `KUBECONFIG`, else `~/.kube/config`, else the Pod's own account.
     async fn config(&self) -> Result<kube::Config, ClusterError> {
         let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
-        let loaded = match self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from) {
+        let listed = env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty());
+        let is_chosen = listed.is_some() || self.kubeconfig.is_some() || self.context.is_some();
+        let file = match (&self.kubeconfig, listed) {
+            (Some(path), _) => Kubeconfig::read_from(path),
+            // kubectl skips the files of the list that do not exist, and `kube` does not.
+            (None, Some(paths)) if env::split_paths(&paths).any(|path| path.exists()) => env::split_paths(&paths)
+                .filter(|path| path.exists())
+                .try_fold(Kubeconfig::default(), |merged, path| merged.merge(Kubeconfig::read_from(path)?)),
+            _ => Kubeconfig::read(),
+        };
+        let loaded = match file {
             Ok(file) => kube::Config::from_custom_kubeconfig(file, &options).await,
-            Err(error @ (KubeconfigError::FindPath | KubeconfigError::ReadConfig(..)))
-                if self.kubeconfig.is_none() && self.context.is_none() =>
-            {
+            Err(error @ (KubeconfigError::FindPath | KubeconfigError::ReadConfig(..))) if !is_chosen => {
                 kube::Config::incluster().map_err(|_| error)
             }
             Err(error) => Err(error),
