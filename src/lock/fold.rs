@@ -4,13 +4,14 @@ use serde_json::Value as Json;
 
 use super::compile::{Lock, diagnostic};
 use super::failure::Failure;
+use super::overwrite::LiveWrite;
 use super::program::{Body, Program};
 use super::template::{Fault, UNKNOWN};
 use super::view::{Patched, View};
 use super::way::{Reason, Way};
 use crate::api::lock::Patch as Written;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
-use crate::kubernetes::field::Field;
+
 use crate::kubernetes::patch::PatchType;
 use crate::kubernetes::{Identity, resources};
 use crate::value::decode::Located;
@@ -21,16 +22,9 @@ pub struct Fold<'a> {
     pub written: &'a Located<Written>,
 }
 
-/// A live patch that changes a field of an object in the stream.
-pub struct Overwrite {
-    pub target: Identity,
-    pub field: Field,
-    pub warning: Diagnostic,
-}
-
 impl Fold<'_> {
     /// A patch that fails counts as folded: there is no stream to put an enforcer in.
-    pub fn run(&self, view: &mut View, overwrites: &mut Vec<Overwrite>, problems: &mut Diagnostics) -> Way {
+    pub fn run(&self, view: &mut View, writes: &mut Vec<LiveWrite>, problems: &mut Diagnostics) -> Way {
         let instruction = &self.program.instruction;
         let own = view.find(&instruction.targets(), &self.lock.name.namespace);
         let outcome = match &own {
@@ -55,7 +49,7 @@ impl Fold<'_> {
         if targets.is_empty() {
             self.rehearse(view, &UNKNOWN.into(), problems);
         }
-        targets.into_iter().for_each(|target| overwrites.extend(self.foresee(view, target, problems)));
+        writes.extend(targets.into_iter().map(|target| self.foresee(view, target, problems)));
         // OpenShift's aggregated servers take strategic patches.
         if self.is_strategic_on_extension() && !instruction.targets().group().ends_with(".openshift.io") {
             problems.push(self.needs_merge_patch(Severity::Warning));
@@ -128,7 +122,7 @@ impl Fold<'_> {
     }
 
     /// Notes what a live patch will write to an object of the stream.
-    fn foresee(&self, view: &mut View, target: Identity, problems: &mut Diagnostics) -> Vec<Overwrite> {
+    fn foresee(&self, view: &mut View, target: Identity, problems: &mut Diagnostics) -> LiveWrite {
         let instruction = &self.program.instruction;
         let patch = self.rehearse(view, &view.entry(&target).on_cluster(), problems);
         let entry = view.entry_mut(&target);
@@ -137,18 +131,7 @@ impl Fold<'_> {
             .map(|it| it.changed)
             .unwrap_or_default();
         entry.live.extend(changed.iter().map(|field| (field.clone(), instruction.id.clone())));
-        let overwrite = |field: Field| {
-            let message = format!(
-                "the live patch `{}` changes {field} of the {} `{}`, which the stream sets",
-                instruction.id, target.kind, target.name
-            );
-            let warning = Diagnostic::warning("patch-overwrites", message)
-                .at(self.written.origin)
-                .also(entry.origin(), "the object is set here");
-            let help = "the engine and the enforcer would undo each other; take the field out of the object, or list it in `excludedPaths`";
-            Overwrite { target: target.clone(), field, warning: warning.help(help).about(self.lock.input.subject()) }
-        };
-        changed.into_iter().filter(|field| entry.sets(field)).map(overwrite).collect()
+        LiveWrite { id: instruction.id.clone(), origin: self.written.origin, target, fields: changed }
     }
 
     fn is_strategic_on_extension(&self) -> bool {

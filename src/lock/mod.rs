@@ -18,6 +18,7 @@ mod fold;
 mod graft;
 pub mod instructions;
 mod kinds;
+mod overwrite;
 mod program;
 pub mod rbac;
 mod reader;

@@ -7,9 +7,10 @@ use serde_json::{Value as Json, json};
 
 use super::compile::{Lock, Resource};
 use super::excluded::{self, EXCLUDED_PATHS, expand};
-use super::fold::{Fold, Overwrite};
-use super::instructions::Instruction;
+use super::fold::Fold;
+
 use super::kinds::Kinds;
+use super::overwrite::LiveWrite;
 use super::program::Program;
 use super::subresource::requested;
 use super::view::{Entry, View};
@@ -17,6 +18,7 @@ use super::way::{Reason, Way};
 use crate::diagnostic::Diagnostics;
 use crate::kubernetes::field::Field;
 use crate::kubernetes::jsonpath::JsonPath;
+use crate::kubernetes::patch::PatchType;
 use crate::value::Value;
 
 /// What became of one lock.
@@ -38,6 +40,12 @@ pub struct Kept {
     pub is_confidential: bool,
 }
 
+impl Kept {
+    fn new(entry: &Entry, fields: Fields) -> Self {
+        Self { object: entry.json.clone(), fields, is_confidential: entry.is_confidential }
+    }
+}
+
 pub enum Fields {
     /// A locked resource, less its excluded paths.
     AllBut(Vec<Field>),
@@ -53,64 +61,48 @@ pub fn settle<'a>(
     problems: &mut Diagnostics,
 ) -> Vec<Settled> {
     let mut view = View::new(objects, kinds);
-    let mut overwrites = Vec::new();
-    let mut all: Vec<Settled> =
-        locks.iter().map(|lock| fold_patches(lock, &mut view, &mut overwrites, problems)).collect();
-
-    for settled in &mut all {
-        for resource in &settled.lock.resources {
-            let identity = view.identity_of(&resource.object);
-            let entry = view.entry_mut(&identity);
-            let excluded = exclude(resource, entry);
-            overwrites.retain(|it| it.target != identity || !excluded.iter().any(|field| field.covers(&it.field)));
-            entry.folded.clear();
-            settled.ways.push((resource.id.clone(), Way::Folded));
-            settled.kept.push(Kept {
-                object: entry.json.clone(),
-                fields: Fields::AllBut(excluded),
-                is_confidential: entry.is_confidential,
-            });
-        }
-        let lock = &settled.lock;
-        let subresources =
-            lock.resources.iter().map(|it| &it.subresources).chain(lock.patches.iter().map(|it| &it.subresources));
-        for instruction in subresources.flatten() {
-            settled.ways.push((instruction.id.clone(), Way::Live(Reason::Subresources)));
-            settled.live.extend(Program::parse(with_request(instruction, &view)).map(Arc::new));
-        }
+    let (mut all, mut writes): (Vec<_>, Vec<_>) =
+        locks.iter().map(|lock| fold_patches(lock, &mut view, problems)).unzip();
+    for (settled, writes) in all.iter_mut().zip(&mut writes) {
+        keep_resources(settled, &mut view);
+        add_subresources(settled, &view, writes);
     }
     for (_, entry) in view.entries() {
         for written in entry.folded.chunk_by(|(_, one), (_, other)| one == other) {
-            let fields = written.iter().map(|(field, _)| field.clone()).collect();
-            let kept = Kept {
-                object: entry.json.clone(),
-                fields: Fields::Only(fields),
-                is_confidential: entry.is_confidential,
-            };
             if let Some(settled) = all.iter_mut().find(|settled| settled.lock.name == written[0].1) {
-                settled.kept.push(kept);
+                settled
+                    .kept
+                    .push(Kept::new(entry, Fields::Only(written.iter().map(|(field, _)| field.clone()).collect())));
             }
         }
     }
-    problems.extend(overwrites.into_iter().map(|overwrite| overwrite.warning));
+    for (lock, writes) in locks.iter().zip(writes) {
+        problems.extend(writes.iter().filter_map(|write| write.warning(lock, &view)));
+    }
     all
 }
 
-fn fold_patches(
-    lock: &Arc<Lock>,
-    view: &mut View,
-    overwrites: &mut Vec<Overwrite>,
-    problems: &mut Diagnostics,
-) -> Settled {
+fn fold_patches(lock: &Arc<Lock>, view: &mut View, problems: &mut Diagnostics) -> (Settled, Vec<LiveWrite>) {
     let mut settled = Settled { lock: lock.clone(), ways: Vec::new(), live: Vec::new(), kept: Vec::new() };
-    let mut found = Diagnostics::default();
+    let (mut writes, mut found) = (Vec::new(), Diagnostics::default());
     for (program, written) in lock.templates() {
-        let way = Fold { lock, program, written }.run(view, overwrites, &mut found);
+        let way = Fold { lock, program, written }.run(view, &mut writes, &mut found);
         settled.live.extend(matches!(way, Way::Live(_)).then(|| program.clone()));
         settled.ways.push((program.instruction.id.clone(), way));
     }
     problems.extend_about(found, None, || lock.input.subject());
-    settled
+    (settled, writes)
+}
+
+fn keep_resources(settled: &mut Settled, view: &mut View) {
+    for resource in &settled.lock.resources {
+        let entry = view.entry_mut(&view.identity_of(&resource.object));
+        let excluded = exclude(resource, entry);
+        // All of it is kept, and so what patches folded into it.
+        entry.folded.clear();
+        settled.ways.push((resource.id.clone(), Way::Folded));
+        settled.kept.push(Kept::new(entry, Fields::AllBut(excluded)));
+    }
 }
 
 /// Lists the resource's excluded fields in its annotation.
@@ -127,12 +119,23 @@ fn exclude(resource: &Resource, entry: &mut Entry) -> Vec<Field> {
     excluded
 }
 
-/// Ties an approval to the certificate request that the stream holds, if it holds it.
-fn with_request(instruction: &Instruction, view: &View) -> Instruction {
-    let mut instruction = instruction.clone();
-    if let Some(target) = view.find(&instruction.targets(), &instruction.lock.namespace) {
-        let approvals = instruction.subresources.iter_mut().filter(|subresource| subresource.is_approval());
-        approvals.for_each(|approval| approval.request = Some(requested(&view.entry(&target).json)));
+fn add_subresources(settled: &mut Settled, view: &View, writes: &mut Vec<LiveWrite>) {
+    let lock = &settled.lock;
+    let all = lock.resources.iter().map(|it| &it.subresources).chain(lock.patches.iter().map(|it| &it.subresources));
+    for mut instruction in all.flatten().cloned() {
+        if let Some(target) = view.find(&instruction.targets(), &lock.name.namespace) {
+            let (entry, mut fields) = (view.entry(&target), Vec::new());
+            for subresource in &mut instruction.subresources {
+                if subresource.is_approval() {
+                    subresource.request = Some(requested(&entry.json));
+                } else if let Ok(patched) = entry.patched(PatchType::Merge, &subresource.body) {
+                    // A body mostly has the shape of its object, as that of `scale` does.
+                    fields.extend(patched.changed);
+                }
+            }
+            writes.push(LiveWrite { id: instruction.id.clone(), origin: lock.input.origin, target, fields });
+        }
+        settled.ways.push((instruction.id.clone(), Way::Live(Reason::Subresources)));
+        settled.live.extend(Program::parse(instruction).map(Arc::new));
     }
-    instruction
 }

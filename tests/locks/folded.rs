@@ -147,3 +147,24 @@ spec:
     );
     insta::assert_snapshot!(repo.fails("render", &[]));
 }
+
+#[test]
+fn values_from_secret_files_survive_a_patch_and_only_an_enforcer_reads_them() {
+    let layer = with(
+        object("fleetloom.dev/v1alpha1", "Overrides", "", "secrets"),
+        json!({"spec": {"secretFiles": ["secrets.yaml"]}}),
+    );
+    let values = object("v1", "Secret", "org", "app-secret-values");
+    let named = json!({"apiVersion": "v1", "kind": "Secret", "namespace": "org", "name": "{{ .metadata.name | replace \"page\" \"app\" }}-secret-values"});
+    let lock = locker_of(&[
+        patch(&values, "metadata: {labels: {backup: never}}", &[]),
+        patch(&page(), "data: {name: '{{ (index . 0).metadata.name }}'}", &[named]),
+        patch(&page(), r#"data: {copy: '{{ index (index . 0).data "values.yaml" }}'}"#, &[reference(&values)]),
+    ]);
+    let repo = fleet(&[&plugin_and_definition()[..], &[layer, page(), lock]].concat());
+    let stream = repo.put("secrets.yaml", "word: hunter2").render("--strict");
+    assert_eq!(stream.find(&values)["metadata"]["labels"]["backup"], "never");
+    assert_eq!(stream.find(&values)["stringData"]["values.yaml"], "word: hunter2\n");
+    assert_eq!(stream.find(&page())["data"], json!({"title": "Shop", "name": "app-secret-values"}));
+    assert!(stream.instructions().contains("copy:") && !stream.instructions().contains("hunter2"));
+}

@@ -198,6 +198,7 @@ fn kubeconfig_and_context_are_chosen_as_kubectl_does_and_a_lost_server_is_report
     repo.run("enforce --once --kubeconfig .config").exits(1).says(&["no-cluster", "other"]);
     let chosen = "enforce --once --kubeconfig .config --context test";
     repo.run(chosen).exits(0).says(&["set .data.a"]);
+    expect(repo.command().args(["enforce", "--once", "--context", "test"]).env("KUBECONFIG", ".absent:.config"), 0);
     server.stop();
     repo.run(chosen).exits(1).says(&["request-failed", "cannot be reached"]);
 }

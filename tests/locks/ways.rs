@@ -113,3 +113,13 @@ fn subresources_are_live_though_the_template_beside_them_folds() {
     assert_eq!(stream.find(&web)["spec"]["paused"], true);
     assert!(stream.instructions().contains("name: status") && !stream.instructions().contains("paused"));
 }
+
+#[test]
+fn a_subresource_over_a_field_of_the_stream_is_a_warning_too() {
+    let web = deployment("shop", "web");
+    let scale = json!({"scale": {"operation": "patch", "body": {"spec": {"replicas": 3}}}});
+    fleet(&[web.clone(), locker_of(&[json!({"targetObjectRef": reference(&web), "subresources": scale})])])
+        .warns("render", &["patch-overwrites", ".spec.replicas"]);
+    // The replicas of a locked resource are excluded.
+    fleet(&[locker("lock", json!({"resources": [{"object": web, "subresources": scale}]}))]).render("--strict");
+}
