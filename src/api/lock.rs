@@ -10,7 +10,7 @@ use crate::kubernetes::patch::PatchType;
 use crate::value::Value;
 use crate::value::decode::{Located, Written};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum LockKind {
     ResourceLocker,
     Patch,

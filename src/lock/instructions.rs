@@ -48,7 +48,7 @@ pub struct Instruction {
     pub subresources: Vec<Subresource>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LockName {
     pub kind: LockKind,
     pub namespace: String,

@@ -1,6 +1,6 @@
 //! Carries out the locks of one stream on its objects, and collects what is left for a cluster.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
@@ -67,13 +67,11 @@ pub fn settle<'a>(
         keep_resources(settled, &mut view);
         add_subresources(settled, &view, writes);
     }
+    let positions: HashMap<_, _> = locks.iter().enumerate().map(|(position, lock)| (&lock.name, position)).collect();
     for (_, entry) in view.entries() {
         for written in entry.folded.chunk_by(|(_, one), (_, other)| one == other) {
-            if let Some(settled) = all.iter_mut().find(|settled| settled.lock.name == written[0].1) {
-                settled
-                    .kept
-                    .push(Kept::new(entry, Fields::Only(written.iter().map(|(field, _)| field.clone()).collect())));
-            }
+            let fields = Fields::Only(written.iter().map(|(field, _)| field.clone()).collect());
+            all[positions[&written[0].1]].kept.push(Kept::new(entry, fields));
         }
     }
     for (lock, writes) in locks.iter().zip(writes) {
