@@ -62,7 +62,7 @@ def describe(definitions: dict[str, Schema], owner: str, name: str, schema: Sche
         topology = schema.get("x-kubernetes-list-type", "").replace("atomic", "")
     else:
         inherited = definitions.get(referenced(schema), {}).get("x-kubernetes-map-type", "")
-        topology = schema.get("x-kubernetes-map-type", inherited).replace("granular", "")
+        topology = str(schema.get("x-kubernetes-map-type", inherited)).replace("granular", "")
     strategies = schema.get("x-kubernetes-patch-strategy", "").split(",")
     return Field(
         type=short(owner),

@@ -72,7 +72,7 @@ fn without_an_image_there_is_a_warning_and_a_default() {
 #[test]
 fn instructions_of_another_kind_or_with_an_unknown_field_are_refused() {
     let repo = fleet(&[live("lock", "one", "{}")]);
-    repo.put(".newer.yaml", &repo.render("--strict").instructions().replace("id: ", "future: true\n    id: "));
+    repo.put(".newer.yaml", repo.render("--strict").instructions().replace("id: ", "future: true\n    id: "));
     repo.run("enforce --once -f .newer.yaml").exits(1).says(&["unknown-field", "future"]);
     repo.run("enforce --once -f input.yaml").exits(1).says(&["invalid-instructions", "EnforcerInstructions"]);
     repo.run("enforce --once -f absent.yaml").exits(1).says(&["absent.yaml"]);
@@ -91,7 +91,7 @@ fn the_pod_passes_the_restricted_level_and_its_arguments_work() {
     let mut stream = repo.render("--strict");
     let template = stream.all("Deployment")[0]["spec"]["template"].clone();
     stream.0.push(with(object("v1", "Pod", &space.name, "enforcer"), template.clone()));
-    repo.put(".all.json", &json!({"apiVersion": "v1", "kind": "List", "items": stream.0}).to_string());
+    repo.put(".all.json", json!({"apiVersion": "v1", "kind": "List", "items": stream.0}).to_string());
     let mut kubectl = Command::new("kubectl");
     kubectl
         .args(["create", "--validate=strict", "--warnings-as-errors", "-f"])

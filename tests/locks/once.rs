@@ -194,7 +194,7 @@ fn kubeconfig_and_context_are_chosen_as_kubectl_does_and_a_lost_server_is_report
     let repo =
         fleet(&[locker_of(&[patch(&space.apply(&config_map(&space.name, "target", json!({}))), "data: {a: b}", &[])])]);
     let text = std::fs::read_to_string(server.kubeconfig()).unwrap();
-    repo.put(".config", &text.replace(r#""current-context":"test""#, r#""current-context":"other""#));
+    repo.put(".config", text.replace(r#""current-context":"test""#, r#""current-context":"other""#));
     repo.run("enforce --once --kubeconfig .config").exits(1).says(&["no-cluster", "other"]);
     let chosen = "enforce --once --kubeconfig .config --context test";
     repo.run(chosen).exits(0).says(&["set .data.a"]);

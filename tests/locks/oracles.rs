@@ -67,7 +67,7 @@ fn helm_writes_what_the_table_of_templates_says() {
     let (chart, table) = (Repo::empty(), table("src/lock/template/cases.yaml"));
 
     chart.put("Chart.yaml", "{apiVersion: v2, name: oracle, version: 1.0.0}");
-    chart.put("values.yaml", &table.to_string());
+    chart.put("values.yaml", table.to_string());
     chart.put("templates/all.yaml", "{{ $all := dict }}{{ range keys .Values.writes }}{{ $_ := set $all . (tpl . $.Values.data) }}{{ end }}{{ toJson (dict \"all\" $all) }}");
     let written = expect(Command::new("helm").arg("template").arg(chart.root()), 0).stdout;
     let written: Value = serde_json::from_str(&written[written.find('{').unwrap()..]).unwrap();
@@ -78,7 +78,7 @@ fn helm_writes_what_the_table_of_templates_says() {
 #[ignore = "needs kube-apiserver 1.34, etcd and python3"]
 fn the_generated_tables_are_up_to_date() {
     let folder = Repo::empty();
-    folder.put("openapi", &Space::new().server.send("GET", "/openapi/v2", "json", &Value::Null).unwrap().to_string());
+    folder.put("openapi", Space::new().server.send("GET", "/openapi/v2", "json", &Value::Null).unwrap().to_string());
     expect(
         Command::new("python3")
             .arg(source("scripts/kubernetes_tables.py"))

@@ -17,7 +17,7 @@ fn rendered_instructions_wait_for_objects_heal_drift_and_follow_sources() {
     let (target, source) =
         (config_map(&space.name, "target", json!({})), config_map(&space.name, "source", json!({"text": "one"})));
     let repo = copying(&target, &source);
-    repo.put(".instructions", &repo.render("--strict").instructions());
+    repo.put(".instructions", repo.render("--strict").instructions());
     let enforcer = Enforcer::start(&repo, &space.server.kubeconfig(), &["-f", ".instructions"]);
     let copy = || space.get(&target)["data"]["copy"].clone();
 
