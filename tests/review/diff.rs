@@ -188,3 +188,12 @@ fn the_applications_that_call_fleetloom_are_checked_and_compared() {
     repo.config("argocd: {sharded: true}, source: {repoURL: 'https://git.example.com/fleet'}");
     assert_eq!(repo.json("diff HEAD --target argocd")["added"].as_array().unwrap().len(), 3);
 }
+
+#[test]
+fn a_patch_on_the_holder_of_a_plugins_values_shows() {
+    let solo = [plugin("solo", "[]", ""), overrides("drop", "values: {probe: null}")];
+    let label = patch("mark", "ConfigMap", "solo-values", "patchTemplate: 'metadata: {labels: {a: b}}'");
+    let lock = locker("tune", &format!("patches: [{}]", label.replace("shop", "acme")));
+    let repo = changing(&solo, &[&solo[..], &[lock]].concat());
+    assert_eq!(changes(&repo, "--target flux"), json!([change("(spec).ConfigMap.metadata.labels.a", (), "b")]));
+}

@@ -88,11 +88,11 @@ fn the_matrix_is_searched_and_filtered() {
 fn a_click_shows_values_with_their_origins_and_text_stays_text() {
     let browser = showing(&fleet(), "--base HEAD", 0);
     browser.click("[title^=db-west-1]");
-    assert_eq!(browser.texts(".values tbody tr"), ["port\t9\tinput.yaml:20", "overrode\t2\tinput.yaml:7"]);
+    assert_eq!(browser.texts(".values span"), ["port: 9", "input.yaml:20", "overrode 2", "input.yaml:7"]);
     browser.click("[title^=web-east-1]");
-    assert_eq!(browser.texts(".values tbody tr"), ["db.port\t2\tinput.yaml:15", "reads\tdb\t"]);
+    assert_eq!(browser.texts(".values span"), ["db.port: 2", "input.yaml:15", "reads db", ""]);
     browser.click("[title^=solo]");
-    assert_eq!(browser.texts(".values td:nth-child(2)"), [json!(MARKUP).to_string()]);
+    assert_eq!(browser.texts(".values span")[0], format!("motd: {}", json!(MARKUP)));
 
     assert_eq!(
         browser.evaluate("[...document.querySelectorAll('svg text')].map(it => it.textContent)"),
@@ -115,7 +115,7 @@ fn a_click_shows_values_with_their_origins_and_text_stays_text() {
 #[ignore = "needs chromium, chromedriver and curl"]
 fn the_keyboard_reaches_every_cell() {
     let repo = Repo::new();
-    repo.clusters(&many_clusters(90)).given(&[broken(), preset("web", "[]")]);
+    repo.clusters(&many_clusters(50)).given(&[broken(), preset("web", "[]")]);
     let browser = showing(&repo, "", 1);
     let focused = || browser.evaluate("document.activeElement.ariaLabel");
     browser.press(&["/", TAB, TAB, TAB]);
@@ -125,10 +125,10 @@ fn the_keyboard_reaches_every_cell() {
     browser.press(&[ESCAPE, RIGHT, DOWN, PAGE_DOWN]);
     assert_eq!(
         (focused(), browser.evaluate("document.getElementById('details').hidden")),
-        (json!("web-c0041: ready"), json!(true))
+        (json!("web-c0021: ready"), json!(true))
     );
     browser.press(&[TAB, TAB, ENTER]);
-    assert_eq!(browser.texts("#pages span"), ["Clusters 81–90 of 90"]);
+    assert_eq!(browser.texts("#pages span"), ["Clusters 41–50 of 50"]);
     assert_eq!(browser.console(), json!([]));
 }
 

@@ -56,8 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         args.head.as_ref().map_or_else(|| session::folder(&args.path), |it| session::at_revision(&args.path, it))?;
     let open = |repo: Arc<dyn Repo>| args.fleet.open_repo(repo, Opening::default());
     let (mut base, mut head) = rayon::join(|| open(base), || open(head));
-    let (before, after) = (side(&mut base, args.target), side(&mut head, args.target));
-    let diff = before.zip(after).map(|(before, after)| Diff::new(&before, &after));
+    let diff = compare(&mut base, &mut head, args.target).ok();
     report_base(&base, &args.base);
     let (true, Some(diff)) = (head.report(), diff) else { return Ok(Exit::Failed) };
 
@@ -72,15 +71,25 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         output::report(&Diagnostic::error("too-many-removals", message).into(), &Sources::default(), false);
     }
     let differs = exceeded.is_some() || args.exit_code && !diff.is_empty();
-    // The process ends now, and freeing two fleets piece by piece would only delay that.
-    std::mem::forget((base, head));
+    // As in `compare`.
+    std::mem::forget((base, head, diff));
     super::after(printed, if differs { Exit::Differences } else { Exit::Done })
 }
 
-/// `None` where it does not render, as whatever failed would look removed.
-pub fn side(session: &mut Session, target: Option<Target>) -> Option<Side<'_>> {
-    let side = Side::render(&session.compiler, session.target(target), &mut session.problems);
-    Some(side).filter(|_| !session.problems.has_errors())
+/// A side with an error is not compared, as whatever failed would look removed.
+pub fn compare(base: &mut Session, head: &mut Session, target: Option<Target>) -> Result<Diff, &'static str> {
+    let before = Side::render(&base.compiler, base.target(target), None, &mut base.problems);
+    let after = Side::render(&head.compiler, head.target(target), Some(&before), &mut head.problems);
+    if base.problems.has_errors() {
+        return Err("The base does not render, so there is nothing to compare with.");
+    }
+    if head.problems.has_errors() {
+        return Err("The working tree does not render, so there is nothing to compare.");
+    }
+    let diff = Diff::new(&before, &after);
+    // The process ends soon, and freeing every object of two fleets would only delay that.
+    std::mem::forget((before, after));
+    Ok(diff)
 }
 
 /// Shows the errors of the base, and says whose they are. Its warnings are nothing that a change could mend.

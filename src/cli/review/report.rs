@@ -1,10 +1,9 @@
 //! `report`
 
 use super::check::Subject;
-use super::diff::{report_base, side};
+use super::diff::{compare, report_base};
 use crate::cli::session::{self, Opening};
 use crate::cli::{Exit, output};
-use crate::review::diff::Diff;
 use crate::review::report::{Comparison, Report};
 
 /// Print one HTML page of the fleet that needs no network
@@ -36,11 +35,7 @@ pub fn run(Args { subject, base, output }: Args) -> anyhow::Result<Exit> {
     let (mut head, checked) = subject.check()?;
     let comparison = base.zip(repo).map(|(revision, repo)| {
         let mut base = subject.fleet.open_repo(repo, Opening::default());
-        let diff = match (side(&mut base, subject.target), side(&mut head, subject.target)) {
-            (Some(before), Some(after)) => Ok(Diff::new(&before, &after)),
-            (None, _) => Err("The base does not render, so there is nothing to compare with."),
-            (_, None) => Err("The working tree does not render, so there is nothing to compare."),
-        };
+        let diff = compare(&mut base, &mut head, subject.target);
         report_base(&base, &revision);
         Comparison { revision, diff }
     });

@@ -13,7 +13,8 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use crate::value::Text;
+use crate::stream::Entry;
+use crate::value::{Text, Value};
 use change::Change;
 pub use outline::{Section, summary};
 pub use side::Side;
@@ -68,7 +69,8 @@ impl Diff {
         let changed = before.par_iter().filter_map(|(key, before)| {
             let after = after.get(key)?;
             let mut changes = before.changes_to(after);
-            if confidential.contains(key) {
+            let is_confidential = |it: &Entry<Value>| confidential.contains(&(key.0, it.identity.clone()));
+            if !changes.is_empty() && after.entries().into_iter().any(is_confidential) {
                 changes = changes.into_iter().map(Change::masked).collect();
             }
             (!changes.is_empty()).then(|| (after.member(), changes))

@@ -42,13 +42,16 @@ fn excluded(object: &Value) -> Vec<Vec<Step>> {
 /// With the documents that we put into it as trees, and all that is secret marked so.
 fn readable(entry: &Entry<Value>) -> Value {
     let mut object = entry.body.clone();
-    let is_an_umbrellas = matches!(&entry.owner, Owner::Input(owner) if owner.kind == Kind::Umbrella.name());
+    let is_generated = match &entry.owner {
+        Owner::Input(owner) => owner.kind == Kind::Umbrella.name(),
+        owner => matches!(owner, Owner::Plugin(_)),
+    };
     let is_an_enforcers = object.text(&["metadata", "labels", "app.kubernetes.io/name"]) == Some("fleetloom-enforcer");
-    for key in ["data", "stringData"].into_iter().filter(|_| is_an_umbrellas || is_an_enforcers) {
+    for key in ["data", "stringData"].into_iter().filter(|_| is_generated || is_an_enforcers) {
         let files = at(&mut object, &[key]).and_then(Value::as_map_mut);
         for file in files.into_iter().flat_map(Map::values_mut) {
             let Some(tree) = document(file) else { continue };
-            *file = if is_an_enforcers { instructions(&tree) } else { tree };
+            *file = instructions(&tree).filter(|_| is_an_enforcers).unwrap_or(tree);
         }
     }
     concealed(&object)
@@ -63,7 +66,7 @@ pub fn document(file: &Value) -> Option<Value> {
 }
 
 /// An enforcer's patches by name, so that a new one does not shift the others.
-fn instructions(document: &Value) -> Value {
+fn instructions(document: &Value) -> Option<Value> {
     let named = |patch: &Value| {
         let text = |keys: &[&str]| patch.text(keys).unwrap_or_default();
         let name = Text::from([text(&["lock", "kind"]), text(&["lock", "name"]), text(&["id"])].join("/"));
@@ -73,8 +76,7 @@ fn instructions(document: &Value) -> Value {
         }
         (name, patch)
     };
-    let patches = document.get("patches").and_then(Value::as_list).unwrap_or_default();
-    patches.iter().map(named).collect::<Map>().into()
+    Some(document.get("patches")?.as_list()?.iter().map(named).collect::<Map>().into())
 }
 
 /// Also a Secret inside another object, as policies and templates carry them.

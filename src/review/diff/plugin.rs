@@ -6,7 +6,8 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::change::{Change, Comparison};
-use super::object::{at, document};
+use super::object::{self, at, document};
+use crate::api::definition::Chart;
 use crate::diagnostic::Diagnostics;
 use crate::kubernetes::Identity;
 use crate::plugin::{Plugin, Resolver};
@@ -29,7 +30,7 @@ pub struct Release<'a> {
     resolver: &'a Resolver,
     pub plugin: &'a Arc<Plugin>,
     /// Its Plugin, HelmRelease or Application. The `manifests` target has none.
-    pub main: Option<&'a Entry<Value>>,
+    main: Option<&'a Entry<Value>>,
     /// The ConfigMap and the Secret with those values that `main` cannot hold.
     holders: Vec<&'a Entry<Value>>,
 }
@@ -49,11 +50,13 @@ impl<'a> Release<'a> {
     }
 
     pub fn changes_to(&self, after: &Self) -> Vec<Change> {
-        let of_chart =
-            Comparison { prefix: "(chart).", ..Comparison::default() }.changes(&self.chart(), &after.chart());
-        if of_chart.is_empty() && !self.is_rendered_later() && self.objects().eq(after.objects()) {
+        let (old_chart, new_chart) = (self.plugin.chart(), after.plugin.chart());
+        let [old_chart, new_chart] = [&old_chart, &new_chart].map(|it| it.as_deref().map(coordinates));
+        if old_chart == new_chart && !self.is_rendered_later() && self.objects().eq(after.objects()) {
             return Vec::new();
         }
+        let of_chart =
+            Comparison { prefix: "(chart).", ..Comparison::default() }.changes(&tree(old_chart), &tree(new_chart));
         let [(old_values, old_spec), (new_values, new_spec)] = [self, after].map(|side| {
             let (values, mut spec) = side.values_and_spec();
             for field in CHART_FIELDS.iter().filter(|_| !of_chart.is_empty()) {
@@ -62,18 +65,26 @@ impl<'a> Release<'a> {
             (with_keys_named(&values), spec)
         });
         let of_spec = Comparison { prefix: "(spec).", ..Comparison::default() }.changes(&old_spec, &new_spec);
-        [of_chart, of_spec, Comparison::default().changes(&old_values, &new_values)].concat()
+        let changes = [of_chart, of_spec, Comparison::default().changes(&old_values, &new_values)].concat();
+        if changes.is_empty() { self.changes_of_holders(after) } else { changes }
+    }
+
+    /// A patch may change more of a holder than its values.
+    fn changes_of_holders(&self, after: &Self) -> Vec<Change> {
+        let pairs = self.holders.iter().zip(&after.holders).filter(|(old, new)| old.identity == new.identity);
+        let changes = pairs.flat_map(|(old, new)| {
+            let within = |it: Change| Change { path: format!("(spec).{}.{}", new.identity.kind, it.path), ..it };
+            object::changes(old, new).into_iter().map(within)
+        });
+        changes.collect()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &'a Entry<Value>> {
+        self.main.iter().chain(&self.holders).copied()
     }
 
     fn objects(&self) -> impl Iterator<Item = &Value> {
-        self.main.iter().chain(&self.holders).map(|it| &it.body)
-    }
-
-    fn chart(&self) -> Value {
-        let chart = self.plugin.chart();
-        let chart =
-            chart.map(|it| map! { "name" => &it.name, "repository" => &it.repository, "version" => &*it.version });
-        chart.unwrap_or_else(Value::empty_map)
+        self.entries().map(|it| &it.body)
     }
 
     /// Helm runs in another call of fleetloom, so no object here holds the values.
@@ -147,6 +158,15 @@ impl<'a> Release<'a> {
         edits.sort_by_key(|it| matches!(it, Edit::Set(..)));
         edits
     }
+}
+
+fn coordinates(chart: &Chart) -> [&str; 3] {
+    [&chart.name, &chart.repository, &chart.version]
+}
+
+fn tree(chart: Option<[&str; 3]>) -> Value {
+    let fields = |[name, repository, version]: [&str; 3]| map! { "name" => name, "repository" => repository, "version" => version };
+    chart.map_or_else(Value::empty_map, fields)
 }
 
 fn secret_key(name: &str, key: &str) -> Value {

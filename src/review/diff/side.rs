@@ -13,7 +13,7 @@ use crate::kubernetes::Identity;
 use crate::plugin::Site;
 use crate::review::streams;
 use crate::stream::{Compiler, Entry, Object, Owner, Stream, locks};
-use crate::value::Value;
+use crate::value::{Map, Value};
 
 pub struct Side<'a> {
     compiler: &'a Compiler,
@@ -32,8 +32,11 @@ pub enum Unit<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub fn render(compiler: &'a Compiler, target: Target, problems: &mut Diagnostics) -> Self {
-        let keep = |object: &Object, _: &mut Diagnostics| Some(object.value.clone());
+    /// It keeps no second copy of what `base` has too, which halves the memory and makes the two quick to compare.
+    pub fn render(compiler: &'a Compiler, target: Target, base: Option<&Side<'_>>, problems: &mut Diagnostics) -> Self {
+        let entries = base.iter().flat_map(|it| &it.streams).flat_map(|(_, stream)| &stream.entries);
+        let known: HashMap<&Identity, &Value> = entries.map(|it| (&it.identity, &it.body)).collect();
+        let keep = |it: &Object, _: &mut Diagnostics| Some(sharing(&it.value, known.get(&it.identity).copied()));
         Self { compiler, target, streams: streams::render(compiler, target, keep, problems) }
     }
 
@@ -84,6 +87,17 @@ impl<'a> Side<'a> {
     }
 }
 
+/// A value equal to `new`, made of the parts of `old` where they are the same.
+fn sharing(new: &Value, old: Option<&Value>) -> Value {
+    match (new.as_map(), old) {
+        (_, Some(old)) if new == old => old.clone(),
+        (Some(entries), Some(old)) => {
+            entries.iter().map(|(key, it)| (key.clone(), sharing(it, old.get(key)))).collect::<Map>().into()
+        }
+        _ => new.clone(),
+    }
+}
+
 impl Unit<'_> {
     pub fn member(&self) -> Member {
         match self {
@@ -116,18 +130,15 @@ impl Unit<'_> {
         match (self, after) {
             (Self::Plugin(before), Self::Plugin(after)) => before.changes_to(after),
             // Where a written object takes the place of a plugin's, or the other way round, it is still one object.
-            _ => self
-                .entry()
-                .zip(after.entry())
-                .map(|(before, after)| object::changes(before, after))
-                .unwrap_or_default(),
+            _ => object::changes(self.entries()[0], after.entries()[0]),
         }
     }
 
-    fn entry(&self) -> Option<&Entry<Value>> {
+    /// A plugin's main object is the first.
+    pub fn entries(&self) -> Vec<&Entry<Value>> {
         match self {
-            Self::Plugin(release) => release.main,
-            Self::Object { entry, .. } => Some(entry),
+            Self::Plugin(release) => release.entries().collect(),
+            Self::Object { entry, .. } => vec![entry],
         }
     }
 }

@@ -10,7 +10,7 @@
 const { texts, leaves, bundles, conditions, rows, columns, cells } = JSON.parse(byId("data").textContent ?? "");
 
 /** Only one page is in the document at a time, so a search takes no longer in a larger fleet's matrix. */
-const PAGE = { rows: 40, columns: 50 };
+const PAGE = { rows: 20, columns: 50 };
 /** @type {Record<string, string>} */
 const SIGNS = { ready: "✓", failed: "✕", unready: "!", changed: "~", added: "+", "": "" };
 /** @type {Record<string, string>} */
@@ -158,36 +158,31 @@ function moveTo(row, column) {
   cursorElement()?.focus();
 }
 
-/** @param {string} className @param {string[]} titles @param {HTMLElement[]} body */
-function list(className, titles, body) {
-  const head = element("tr", {}, titles.map((title) => element("th", {}, [title])));
-  return element("table", { className: `list ${className}` }, [element("thead", {}, [head]), element("tbody", {}, body)]);
-}
-
-/** @param {string[]} fields */
-function line(fields, className = "") {
-  return element("tr", { className }, fields.map((field) => element("td", {}, [field])));
+/** Two texts side by side, or one beneath the other where they do not fit. @param {(Node | string)[]} fact @param {string} aside */
+function line(fact, aside, className = "") {
+  return element("div", { className: `line ${className}` }, [element("span", {}, fact), element("span", { className: "muted" }, [aside])]);
 }
 
 /** @param {number[]} ids */
 function conditionList(ids) {
-  const lines = ids.map((id) => {
+  const items = ids.map((id) => {
     const [type, status, reason, message, time] = conditions[id].map((text) => texts[text]);
-    return Object.assign(line([type, status, reason, message]), { title: time && `since ${time}` });
+    const heading = line([element("b", {}, [type]), `: ${status}`], reason);
+    return element("li", { title: time && `since ${time}` }, [heading, element("div", { className: "muted" }, [message])]);
   });
-  return list("conditions", ["Type", "Status", "Reason", "Message"], lines);
+  return element("ul", {}, items);
 }
 
 /** A line for the value, one for what it read, and one for each value that it overrode. @param {number[]} leaf */
-function valueLines([path, reads, ...settings]) {
+function valueItem([path, reads, ...settings]) {
   const lines = [];
   for (let at = 0; at < settings.length; at += 3) {
     const [value, file] = [texts[settings[at]], texts[settings[at + 1]]];
     const origin = file && `${file}:${settings[at + 2]}`;
-    lines.push(at ? line(["overrode", value, origin], "muted") : line([texts[path], value, origin]));
-    if (!at && texts[reads]) lines.push(line(["reads", texts[reads], ""], "muted"));
+    lines.push(at ? line([`overrode ${value}`], origin, "muted") : line([element("b", {}, [texts[path]]), `: ${value}`], origin));
+    if (!at && texts[reads]) lines.push(line([`reads ${texts[reads]}`], "", "muted"));
   }
-  return lines;
+  return element("li", {}, lines);
 }
 
 function openDetails() {
@@ -204,7 +199,7 @@ function openDetails() {
     element("p", { className: "muted" }, [[`In ${namespace}, on ${clusterOf(row)}`, texts[chart]].filter(Boolean).join(" · ")]),
     conditionList(itsConditions),
     element("h3", {}, ["Values"]),
-    values.length ? list("values", ["Path", "Value", "Origin"], values.flatMap(valueLines)) : element("p", {}, [none]),
+    values.length ? element("ul", { className: "values" }, values.map(valueItem)) : element("p", {}, [none]),
     ...(ofPreset.length ? [element("h3", {}, [`Preset ${preset}`]), conditionList(ofPreset)] : []),
   );
   select(cell);
