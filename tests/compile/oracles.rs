@@ -46,7 +46,10 @@ fn bare_scalars_and_keys_are_read_as_helm_reads_them() {
     let scalars = "on, Off, yEs, n, 0755, 0o17, 089, 1_000, 0x1F, 0X1f, -0x1, 0b11, 1.10, .5, -.5, +1, 12:30, 2024-01-01, 123e4567, 1.2.3, 0x, 1__0, _1, .5_5, ._5, 1e, e1, !!str 1";
     repo.put(
         "v.yaml",
-        format!("a: [{}]\non: 1\n010: 1\n1.50: 1\nb: &b {{k: 1}}\nc: {{k: 0, m: 0, <<: [*b, {{k: 2, m: 2}}], m2: 2}}", scalars),
+        format!(
+            "a: [{}]\non: 1\n010: 1\n1.50: 1\nb: &b {{k: 1}}\nc: {{k: 0, m: 0, <<: [*b, {{k: 2, m: 2}}], m2: 2}}",
+            scalars
+        ),
     );
     let helm = helm_reads(&repo, &["--values=v.yaml".into()]);
     assert_eq!(repo.json("compose v.yaml"), helm);
