@@ -1,8 +1,9 @@
 //! The tree under Flux's own command line.
 
+use crate::apiserver::ApiServer;
 use crate::charts::registry;
 use crate::fixtures::{SOURCE, WRITE, files_in, flux_repo, locker};
-use crate::support::{plugin, preset};
+use crate::support::{Repo, plugin, preset};
 
 #[test]
 #[ignore = "needs flux and yq"]
@@ -47,4 +48,23 @@ fn the_tree_survives_a_registry() {
         let folder = follower["spec"]["path"].as_str().unwrap().strip_prefix("./").unwrap();
         assert!(pulled.contains_key(&format!("{folder}/kustomization.yaml")), "{folder}");
     }
+}
+
+#[test]
+#[ignore = "needs flux, yq, kubectl, kube-apiserver and etcd"]
+fn the_starter_and_its_tree_fit_fluxs_crds() {
+    let (server, mut repo) = (ApiServer::new(), Repo::empty());
+    repo.env("KUBECONFIG", server.kubeconfig().to_str().unwrap());
+    let install = r#"flux install --export | yq 'select(.kind == "CustomResourceDefinition" or .kind == "Namespace")'"#;
+    repo.shell(&format!("{install} | kubectl create -f -; kubectl wait --for=condition=Established crd --all"))
+        .exits(0);
+    repo.shell("fleetloom init --target flux my-fleet; fleetloom render my-fleet --out my-fleet/rendered").exits(0);
+    repo.shell("fleetloom bootstrap my-fleet | kubectl apply -f -").exits(0);
+
+    // What Flux's controller would do, once for the root and once for what that brings.
+    let paths = "kubectl get kustomizations -n flux-system -o jsonpath={..spec.path}";
+    let reconcile = format!("for path in $({paths}); do kubectl apply --server-side -k my-fleet/$path; done");
+    repo.shell(&format!("{reconcile}; {reconcile}")).exits(0);
+    let releases = repo.shell("kubectl get helmreleases -A -o jsonpath={..spec.values.ui.message}").exits(0).stdout;
+    assert_eq!(releases, "Hello from cluster-1");
 }

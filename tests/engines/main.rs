@@ -1,10 +1,14 @@
 //! Delivery through Argo CD and Flux, the adapters and the set-up commands, through the real program.
 
+#[path = "../support/apiserver.rs"]
+#[allow(dead_code, reason = "other test binaries use the rest")]
+mod apiserver;
 #[path = "../support/mod.rs"]
 mod support;
 
 mod adapters;
 mod applications;
+mod argocd;
 mod bootstrap;
 mod charts;
 mod deploy;
