@@ -71,8 +71,8 @@ mod tests {
     /// The inputs that the fuzzers start from, and those that they found faults with.
     #[test]
     fn the_seeds_hold() {
-        let targets: [(&str, fn(&str)); 4] = [
-            ("yaml", super::yaml),
+        let targets = [
+            ("yaml", super::yaml as fn(&str)),
             ("option_path", super::option_path),
             ("placeholders", super::placeholders),
             ("json_path", super::json_path),

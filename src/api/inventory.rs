@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::{Input, label};
 use crate::diagnostic::{Diagnostic, Origin};
-use crate::kubernetes::{Identity, Labels, labels_of};
+use crate::kubernetes::{Identity, Labels, Selector, labels_of};
 use crate::value::decode::{AsTyped, Located, Written};
 use crate::value::{Value, map};
 
@@ -98,6 +98,14 @@ impl Cluster {
 
     pub fn serves(&self, namespace: &str) -> bool {
         self.namespace.as_deref().is_none_or(|own| own == namespace)
+    }
+
+    /// Whether a lock or umbrella belongs to a cluster, or with `None` to the hub. One without a selector is the hub's.
+    pub fn is_chosen(cluster: Option<&Self>, selector: Option<&Selector>) -> bool {
+        match (cluster, selector) {
+            (Some(cluster), Some(selector)) => selector.matches(&cluster.labels),
+            (cluster, selector) => cluster.is_none() && selector.is_none(),
+        }
     }
 
     /// The variable `cluster` of an expression. The hub has an empty name.

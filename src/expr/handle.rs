@@ -205,7 +205,7 @@ impl Indexer for Handle<'_> {
     where
         Self: 'v,
     {
-        Ok(self.0.indexed(index)?)
+        self.0.indexed(index)
     }
 }
 

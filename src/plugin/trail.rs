@@ -20,8 +20,10 @@ pub struct Link {
     pub option: Option<(usize, Arc<Setting>)>,
 }
 
+type Trail = IndexMap<(*const Plugin, Option<usize>), Link, foldhash::fast::RandomState>;
+
 thread_local! {
-    static TRAIL: RefCell<IndexMap<(*const Plugin, Option<usize>), Link, foldhash::fast::RandomState>> = RefCell::default();
+    static TRAIL: RefCell<Trail> = RefCell::default();
 }
 
 /// Does the work, unless it is already under way further up.

@@ -56,10 +56,7 @@ impl<'a> Locks<'a> {
     }
 
     fn holds(&self, lock: &Input<api::lock::Lock>) -> bool {
-        match (&lock.spec.cluster_selector, self.cluster) {
-            (Some(selector), Some(cluster)) => selector.matches(&cluster.labels),
-            (selector, cluster) => selector.is_none() && cluster.is_none(),
-        }
+        Cluster::is_chosen(self.cluster, lock.spec.cluster_selector.as_deref())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -92,6 +89,13 @@ impl<'a> Locks<'a> {
         };
         let programs = self.compiled().locks.iter().flat_map(|lock| lock.templates());
         programs.flat_map(|(program, _)| program.named_objects()).filter_map(identity).collect()
+    }
+
+    /// The kinds among which patches choose their targets. Such a patch is live, but may overwrite what the stream sets.
+    pub fn swept_kinds(&self) -> HashSet<String> {
+        let programs = self.compiled().locks.iter().flat_map(|lock| lock.templates());
+        let targets = programs.map(|(program, _)| program.instruction.targets());
+        targets.filter(|it| it.name.is_none() || it.namespace.is_none()).map(|it| it.kind).collect()
     }
 
     /// Adds the locks' objects to those of the stream, and folds patches into them.

@@ -132,8 +132,10 @@ impl Compiler {
                 .extend(self.plugins(sites).into_iter().filter(|it| !request.keeps_plugin(it, fleet) && is_wanted(it)));
         }
 
+        let swept = if needs_own { locks.swept_kinds() } else { HashSet::default() };
+        let keeps_tree = |it: &Identity| wanted.contains(it) || swept.contains(it.kind.as_str());
         let emit =
-            |batch: Batch<T>, plugin: &&Arc<Plugin>| self.emit(&context, plugin, &wanted, request, encode, batch);
+            |batch: Batch<T>, plugin: &&Arc<Plugin>| self.emit(&context, plugin, keeps_tree, request, encode, batch);
         let mut batch = plugins.par_iter().fold(Batch::default, emit).reduce(Batch::default, Batch::join);
         if request.target == Target::Flux && (request.keeps_sources() || patches_a_source()) {
             batch.held.extend(own::sources(fleet, &self.plugins(sites)));
@@ -168,7 +170,7 @@ impl Compiler {
         &self,
         context: &Context<'_>,
         plugin: &Arc<Plugin>,
-        wanted: &HashSet<Identity>,
+        keeps_tree: impl Fn(&Identity) -> bool,
         request: &Request,
         encode: &impl Encode<T>,
         mut batch: Batch<T>,
@@ -183,7 +185,7 @@ impl Compiler {
             if is_generated {
                 found.ok(object.check_names());
             }
-            if is_generated && wanted.contains(&object.identity) {
+            if is_generated && keeps_tree(&object.identity) {
                 batch.held.push(object);
             } else if request.keeps_plugin(plugin, context.fleet) {
                 batch.entries.extend(object.finish(encode, &mut found));

@@ -35,10 +35,7 @@ pub struct Resolved<'a> {
 
 /// Whether an umbrella belongs to a cluster, or with `None` to the hub.
 pub fn belongs(umbrella: &Input<Umbrella>, cluster: Option<&Cluster>) -> bool {
-    match (&umbrella.spec.cluster_selector, cluster) {
-        (Some(selector), Some(cluster)) => selector.matches(&cluster.labels),
-        (selector, cluster) => selector.is_none() && cluster.is_none(),
-    }
+    Cluster::is_chosen(cluster, umbrella.spec.cluster_selector.as_deref())
 }
 
 /// `None` once an error is among the problems.

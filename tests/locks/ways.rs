@@ -103,6 +103,24 @@ fn a_live_patch_over_a_field_of_the_stream_is_a_warning_unless_it_is_excluded() 
 }
 
 #[test]
+fn a_patch_that_chooses_generated_objects_is_checked_against_them() {
+    let target = json!({"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease", "labelSelector": {}});
+    let sweep = |template| {
+        patch_kind(
+            json!({"targetObjectRef": target, "patchType": "application/merge-patch+json", "patchTemplate": template}),
+        )
+    };
+    let with_plugin = |template| {
+        let repo = fleet(&[sweep(template)]);
+        repo.put("web.yaml", plugin("web", "[]", "")).put("app.yaml", definition("app", "[]"));
+        repo
+    };
+    with_plugin("spec: {interval: 1m}")
+        .warns("render --target flux", &["patch-overwrites", ".spec.interval", "web.yaml:3"]);
+    assert_eq!(with_plugin("spec: {timeout: 1m}").render("--target flux --strict").names("HelmRelease"), ["web"]);
+}
+
+#[test]
 fn subresources_are_live_though_the_template_beside_them_folds() {
     let web = deployment("shop", "web");
     let both = with(
