@@ -19,8 +19,7 @@ pub enum Format {
 impl Format {
     /// The text of an object for the stream, with its secrets in the clear.
     pub fn revealed(self, object: &Object, problems: &mut Diagnostics) -> Option<String> {
-        let value =
-            if object.identity.is_secret() { problems.ok(object.value.revealed())? } else { object.value.clone() };
+        let value = problems.ok(object.revealed())?;
         Some(self.text(object, &value, problems))
     }
 

@@ -6,6 +6,7 @@ pub mod locks;
 mod object;
 mod own;
 mod request;
+mod substitution;
 
 use std::sync::Arc;
 

@@ -45,7 +45,13 @@ pub struct Entry<T> {
 
 impl Object {
     pub fn new(value: Value, origin: Origin, owner: Owner) -> Self {
+        let value = if value.origin == Origin::NONE { value.at(origin) } else { value };
         Self { identity: Identity::of(&value), value, origin, owner }
+    }
+
+    /// With its secrets in the clear. Only a Secret has any.
+    pub fn revealed(&self) -> Result<Value, Diagnostic> {
+        if self.identity.is_secret() { self.value.revealed() } else { Ok(self.value.clone()) }
     }
 
     /// For a generated object.

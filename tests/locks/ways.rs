@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::repo::*;
+use crate::support::{definition, plugin};
 
 fn page() -> Value {
     config_map("shop", "page", json!({"title": "Shop"}))

@@ -36,6 +36,8 @@ pub struct Roster {
     fleet: Arc<Fleet>,
     /// In the order of the fleet's presets, each with the clusters that it selects.
     pub presets: Vec<(Arc<Blueprint>, Vec<usize>)>,
+    /// By namespace, then name.
+    preset_positions: HashMap<String, HashMap<String, usize>>,
     /// In the order of the fleet's Plugins.
     written: Vec<(Arc<Blueprint>, Site)>,
     /// The observed Plugins that are managed elsewhere, by namespace and name.
@@ -71,6 +73,10 @@ impl Roster {
                 clusters[site].blueprints.push((blueprint.clone(), Some(inventory.clusters[site].clone())))
             });
         }
+        let mut preset_positions: HashMap<_, HashMap<_, _>> = HashMap::default();
+        for (position, preset) in fleet.presets.iter().enumerate() {
+            preset_positions.entry(preset.namespace.clone()).or_default().insert(preset.name.clone(), position);
+        }
         let mut written = Vec::new();
         for plugin in &fleet.plugins {
             let (blueprint, named) = (blueprint(Maker::Written(plugin.clone())), plugin.spec.cluster_name.as_ref());
@@ -90,6 +96,7 @@ impl Roster {
         let mut roster = Self {
             fleet: fleet.clone(),
             presets,
+            preset_positions,
             written,
             foreign: Vec::new(),
             hub,
@@ -149,7 +156,7 @@ impl Roster {
 
     /// The preset at this position of [`Self::presets`].
     fn preset_position(&self, namespace: &str, name: &str) -> Option<usize> {
-        self.fleet.presets.binary_search_by(|it| (it.namespace.as_str(), it.name.as_str()).cmp(&(namespace, name))).ok()
+        self.preset_positions.get(namespace)?.get(name).copied()
     }
 
     pub fn preset(&self, namespace: &str, name: &str) -> Option<&Arc<Blueprint>> {
@@ -172,7 +179,7 @@ impl Roster {
         namespace: &'a str,
         name: &'a str,
     ) -> impl Iterator<Item = (&'a Arc<Blueprint>, usize)> {
-        name.match_indices('-').filter_map(move |(dash, _)| {
+        name.bytes().enumerate().filter(|(_, byte)| *byte == b'-').filter_map(move |(dash, _)| {
             let (blueprint, sites) = &self.presets[self.preset_position(namespace, &name[..dash])?];
             let site = self.fleet.inventory.position(&name[dash + 1..])?;
             sites.binary_search(&site).is_ok().then_some((blueprint, site))

@@ -133,7 +133,9 @@ fn is_plain(text: &str) -> bool {
         b' ' => !matches!(bytes.get(at + 1), None | Some(b'#')),
         _ => byte.is_ascii_graphic(),
     };
-    starts_well && bytes.iter().enumerate().all(is_inert)
+    // Most texts have neither a colon nor a space, and a pass without branches tells so many bytes at a time.
+    let is_one_word = || bytes.iter().fold(true, |so_far, byte| so_far & byte.is_ascii_graphic() & (*byte != b':'));
+    starts_well && (is_one_word() || bytes.iter().enumerate().all(is_inert))
 }
 
 fn fits_a_block(text: &str) -> bool {

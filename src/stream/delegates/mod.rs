@@ -5,7 +5,6 @@ mod applications;
 mod bootstrap;
 mod flux;
 mod part;
-mod substitution;
 pub mod tree;
 
 use super::locks::Locks;
