@@ -1,5 +1,6 @@
 //! One CEL expression, compiled.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cel::Context;
@@ -33,6 +34,9 @@ pub struct Program {
 
 impl Program {
     pub(super) fn compile(source: &str) -> Result<Self, Failure> {
+        // The parser gets a large stack of its own, and many threads meet the same new expression at once.
+        static PARSER: Mutex<()> = Mutex::new(());
+        let _alone = PARSER.lock();
         let mut mentions = Mentions::default();
         let mut compile = || {
             let mut tree = parse(source)?;

@@ -1,7 +1,7 @@
 //! What this thread is in the middle of, so that a chain which comes back to itself is found.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use indexmap::IndexMap;
 
@@ -12,6 +12,10 @@ use crate::diagnostic::Diagnostic;
 /// The stack that one link may need before the next, and how much is added when less is left.
 const STACK_NEEDED: usize = 512 << 10;
 const STACK_ADDED: usize = 8 << 20;
+
+/// Past this many links only one thread goes on. Else each would hold a stack for the same long chain.
+const SHALLOW: usize = 16;
+static DEEP_END: Mutex<()> = Mutex::new(());
 
 #[derive(Clone)]
 pub struct Link {
@@ -29,13 +33,11 @@ thread_local! {
 /// Does the work, unless it is already under way further up.
 pub fn follow<T>(link: Link, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
     let key = (Arc::as_ptr(&link.plugin), link.option.as_ref().map(|(index, _)| *index));
-    TRAIL.with_borrow_mut(|trail| match trail.get_index_of(&key) {
+    let depth = TRAIL.with_borrow_mut(|trail| match trail.get_index_of(&key) {
         Some(start) => Err(cycle(trail[start..].values().cloned().collect())),
-        None => {
-            trail.insert(key, link);
-            Ok(())
-        }
+        None => Ok(trail.insert_full(key, link).0),
     })?;
+    let _alone = (depth == SHALLOW).then(|| DEEP_END.lock());
     let result = stacker::maybe_grow(STACK_NEEDED, STACK_ADDED, work);
     TRAIL.with_borrow_mut(IndexMap::pop);
     Ok(result)

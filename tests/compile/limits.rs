@@ -5,22 +5,26 @@ use serde_json::json;
 use crate::support::*;
 use crate::{expression, list, reference};
 
-/// Under a cap of 1 GiB on memory, with a message of a readable length.
-#[track_caller]
-fn refused(repo: &Repo, words: &[&str]) {
+/// `render`, under a cap of 1 GiB on memory.
+fn capped(repo: &Repo, threads: usize) -> Run {
     let mut capped = std::process::Command::new("sh");
     capped.current_dir(repo.root()).args([
         "-c",
         "ulimit -d 1048576; exec \"$0\" render",
         env!("CARGO_BIN_EXE_fleetloom"),
     ]);
-    let output = capped.env("RAYON_NUM_THREADS", "2").output().unwrap();
-    let run = Run {
+    let output = capped.env("RAYON_NUM_THREADS", threads.to_string()).output().unwrap();
+    Run {
         code: output.status.code(),
         stdout: String::from_utf8(output.stdout).unwrap(),
         stderr: String::from_utf8(output.stderr).unwrap(),
-    };
-    let run = run.exits(1).says(words);
+    }
+}
+
+/// With a message of a readable length.
+#[track_caller]
+fn refused(repo: &Repo, words: &[&str]) {
+    let run = capped(repo, 2).exits(1).says(words);
     assert!(run.stdout.is_empty() && run.stderr.len() < 3000, "{}", run.stderr);
 }
 
@@ -109,7 +113,9 @@ fn chain(length: usize, cel: &str) -> Repo {
 
 #[test]
 fn a_long_chain_of_references_is_fine() {
-    assert_eq!(chain(3000, "values.v + 1").values("p0"), json!({"v": 3000}));
+    let repo = chain(3000, "values.v + 1");
+    assert_eq!(repo.values("p0"), json!({"v": 3000}));
+    assert_eq!(capped(&repo, 48).exits(0).stdout.matches("\nkind: Plugin\n").count(), 3001);
 }
 
 #[test]
