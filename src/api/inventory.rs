@@ -85,7 +85,11 @@ impl Cluster {
             let text = object.text(&["stringData", key]).map(String::from).or_else(encoded)?;
             Some(text.trim().to_owned()).filter(|text| !text.is_empty() && !text.starts_with("ENC["))
         };
-        let Some(name) = field("name") else {
+        // Argo CD needs no name where it has the server, but a Plugin's name does.
+        let is_nameless = ["data", "stringData"].iter().all(|part| object.dig(&[part, "name"]).is_none());
+        let own_name =
+            || field("server").filter(|_| is_nameless).and(object.text(&["metadata", "name"]).map(String::from));
+        let Some(name) = field("name").or_else(own_name) else {
             let error =
                 Diagnostic::error("missing-field", "this Argo CD cluster Secret has no readable `name` in its data");
             return Some(Err(error

@@ -6,6 +6,9 @@ use crate::kubernetes::group_of;
 use crate::repo::{self, Repo};
 use crate::value::Value;
 
+/// Where Argo CD and the walk look for the Fleet first.
+pub const FLEET_FILE: &str = "fleetloom.yaml";
+
 pub struct Document {
     /// `None` for an object that passes through.
     pub kind: Option<Kind>,
@@ -42,25 +45,36 @@ impl File {
     fn add(&mut self, value: Value, in_list: bool) {
         let error = |code, message: String| Diagnostic::error(code, message).at(value.origin);
         let not_an_input = "if it is no Kubernetes object, list the file under `ignore` in fleetloom.yaml";
-        let (api_version, kind) = match (value.get("apiVersion"), value.get("kind")) {
-            (Some(api_version), Some(kind)) => {
-                (api_version.as_str().unwrap_or_default(), kind.as_str().unwrap_or_default())
-            }
-            _ if self.is_kustomization() => return,
-            (None, None) if in_list => {
-                return self
-                    .problems
-                    .push(error("incomplete-object", "this item of a List has no `apiVersion` and `kind`".into()));
-            }
-            (None, None) => return self.problems.extend(hidden_objects(&value)),
-            (found, _) => {
-                let (has, lacks) = if found.is_some() { ("apiVersion", "kind") } else { ("kind", "apiVersion") };
-                return self.problems.push(
-                    error("incomplete-object", format!("this document has `{has}` but no `{lacks}`"))
-                        .help(not_an_input),
-                );
-            }
-        };
+        let (api_version, kind) =
+            match (value.get("apiVersion"), value.get("kind")) {
+                (Some(api_version), Some(kind)) => {
+                    (api_version.as_str().unwrap_or_default(), kind.as_str().unwrap_or_default())
+                }
+                _ if self.is_kustomization() => return,
+                (None, None) if in_list => {
+                    return self
+                        .problems
+                        .push(error("incomplete-object", "this item of a List has no `apiVersion` and `kind`".into()));
+                }
+                (None, None) if self.path == FLEET_FILE => {
+                    let warning = Diagnostic::warning(
+                        "ignored-field",
+                        "these settings have no effect without `apiVersion` and `kind`",
+                    )
+                    .at(value.origin);
+                    return self.problems.push(warning.help(
+                        "write `apiVersion: fleetloom.dev/v1alpha1` and `kind: Fleet`, and put them under `spec`",
+                    ));
+                }
+                (None, None) => return self.problems.extend(hidden_objects(&value)),
+                (found, _) => {
+                    let (has, lacks) = if found.is_some() { ("apiVersion", "kind") } else { ("kind", "apiVersion") };
+                    return self.problems.push(
+                        error("incomplete-object", format!("this document has `{has}` but no `{lacks}`"))
+                            .help(not_an_input),
+                    );
+                }
+            };
         let is_word = |text: &str, extra: &str| {
             !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
         };

@@ -18,6 +18,7 @@ use crate::api::{Decoder, Kind};
 use crate::diagnostic::{Diagnostic, Diagnostics, Sources};
 use crate::repo::{self, Repo};
 use crate::value::Value;
+pub use documents::FLEET_FILE;
 use documents::{Document, File};
 pub use fleet::Fleet;
 use inputs::Inputs;
@@ -80,8 +81,8 @@ pub fn load(repo: Arc<dyn Repo>, given: Given, sources: Arc<Sources>, problems: 
 
 /// The `ignore` of `fleetloom.yaml`, so that a large fleet's values folders are never even listed.
 fn early_ignores(repo: &dyn Repo, sources: &Sources) -> walk::Ignored {
-    let (path, later) = ("fleetloom.yaml", &mut Diagnostics::default());
-    let config = config(&[File::read(repo, path.into(), sources)], sources, later);
+    let later = &mut Diagnostics::default();
+    let config = config(&[File::read(repo, FLEET_FILE.into(), sources)], sources, later);
     walk::Ignored::new(&config.ignore, later)
 }
 

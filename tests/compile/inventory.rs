@@ -35,6 +35,14 @@ fn all_three_kinds_count() {
 }
 
 #[test]
+fn an_argo_cluster_without_a_name_has_its_secrets() {
+    let repo = Repo::new();
+    repo.remove("clusters.yaml").given(&[preset("web", "[]"), ARGO_SECRET.replace("name: ZnJvbS1hcmdv, ", "")]);
+    assert_eq!(repo.render("").names("Plugin"), ["web-s"]);
+    repo.given(&[ARGO_SECRET.replace("ZnJvbS1hcmdv", "'ENC[AES256_GCM]'")]).fails("render", &["no readable `name`"]);
+}
+
+#[test]
 fn a_greenhouse_cluster_serves_its_own_namespace_only() {
     let repo = Repo::new();
     repo.remove("clusters.yaml").given(&[

@@ -122,6 +122,9 @@ fn fields_without_effect_are_warnings() {
     repo.given(&[plugin("web", "[]", "disabled: true")]).warns("render", &["`disabled: true` has no effect"]);
     repo.given(&[config_map("c").replace("namespace: shop", "annotations: {redhat-cop.redhat.io/patch: x}")])
         .warns("render", &["webhook"]);
+    repo.given(&[])
+        .put("fleetloom.yaml", "target: flux\n")
+        .warns("render", &["these settings have no effect", "kind: Fleet"]);
 }
 
 #[test]

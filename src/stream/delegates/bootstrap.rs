@@ -4,12 +4,9 @@ use super::{applications, flux, part};
 use crate::api::config::{Config, Delivery, Source, Target};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::kubernetes::names::Rule;
-use crate::load::Fleet;
+use crate::load::{FLEET_FILE, Fleet};
 use crate::repo::ReadError;
 use crate::value::Value;
-
-/// What `plugin.yaml` has Argo CD look for.
-const DISCOVERED: &str = "fleetloom.yaml";
 
 /// For the hub's engine, or for that of a cluster. Flux follows the `flux` target, and Argo CD every other.
 pub fn bootstrap(fleet: &Fleet, target: Target, cluster: Option<&str>, problems: &mut Diagnostics) -> Vec<Value> {
@@ -23,8 +20,8 @@ pub fn bootstrap(fleet: &Fleet, target: Target, cluster: Option<&str>, problems:
     if target == Target::Flux {
         return problems.ok(flux::root(cluster, source, config)).unwrap_or_default();
     }
-    if let Err(ReadError::Missing) = fleet.repo.read(DISCOVERED) {
-        let message = format!("Argo CD calls fleetloom only for a folder that has a `{DISCOVERED}`");
+    if let Err(ReadError::Missing) = fleet.repo.read(FLEET_FILE) {
+        let message = format!("Argo CD calls fleetloom only for a folder that has a `{FLEET_FILE}`");
         problems.push(Diagnostic::warning("not-discovered", message).help("move the Fleet there"));
     }
     vec![applications::root(target, cluster, source, config)]
