@@ -9,7 +9,7 @@ use sha2::{Digest, Sha512};
 use super::age::{AgeKeys, Recipient};
 use crate::diagnostic::{Diagnostic, Diagnostics, Sources};
 use crate::layer::{Cipher, Secrecy, parse_values};
-use crate::stream::delegates::tree::Seal;
+use crate::stream::delivery::tree::Seal;
 use crate::value::decode::Located;
 use crate::value::yaml::{self, scalar};
 use crate::value::{Data, Map, Text, Value, map};

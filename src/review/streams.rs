@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::api::config::Target;
 use crate::diagnostic::Diagnostics;
 use crate::plugin::Site;
-use crate::stream::{Compiler, Encode, Entry, Object, Request, Stream, delegates};
+use crate::stream::{Compiler, Encode, Entry, Object, Request, Stream, delivery};
 
 /// Each stream with the site where it is applied: the hub's first, then by cluster.
 pub fn render<T: Send>(
@@ -25,7 +25,7 @@ pub fn render<T: Send>(
     // A plain `render` also prints the Applications that call fleetloom for other streams. Its warning that it leaves
     // clusters out does not hold here.
     let mut found = Diagnostics::default();
-    for object in delegates::objects(compiler, &Request { target, ..Request::default() }, &mut found) {
+    for object in delivery::objects(compiler, &Request { target, ..Request::default() }, &mut found) {
         let (body, Object { identity, origin, owner, .. }) = (encode(&object, problems), object);
         streams[0].entries.extend(body.map(|body| Entry { identity, origin, owner, body }));
     }

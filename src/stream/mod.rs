@@ -1,6 +1,6 @@
 //! Assembles a stream: gathers its objects, folds patches into them, filters and orders them.
 
-pub mod delegates;
+pub mod delivery;
 pub mod encode;
 pub mod locks;
 mod object;
@@ -147,7 +147,7 @@ impl Compiler {
             ways = locks.apply(&mut batch.held, problems);
         }
         if request.scope == Scope::Hub && !request.whole {
-            batch.held.extend(delegates::objects(self, request, problems));
+            batch.held.extend(delivery::objects(self, request, problems));
         }
 
         let finish = |mut batch: Batch<T>, object: Object| {

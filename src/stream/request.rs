@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Object, Owner, delegates};
+use super::{Object, Owner, delivery};
 use crate::api::config::{Delivery, Target};
 use crate::diagnostic::Diagnostic;
 use crate::load::Fleet;
@@ -61,7 +61,7 @@ impl Request {
     pub(super) fn keeps_plugins_of(&self, site: Site, fleet: &Fleet) -> bool {
         let in_scope = match (&self.scope, site) {
             (Scope::For(name), site) => site.is_some_and(|site| fleet.inventory.clusters[site].name == *name),
-            (Scope::Hub, Some(_)) => !delegates::shards(self, &fleet.config),
+            (Scope::Hub, Some(_)) => !delivery::shards(self, &fleet.config),
             _ => true,
         };
         in_scope && self.only != Some(Only::Objects)

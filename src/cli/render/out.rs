@@ -10,7 +10,7 @@ use crate::cli::{Exit, output};
 use crate::diagnostic::Diagnostic;
 use crate::host::out::Out;
 use crate::host::seal::Sealer;
-use crate::stream::delegates::tree::{Plan, Secrets};
+use crate::stream::delivery::tree::{Plan, Secrets};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Writing a tree")]

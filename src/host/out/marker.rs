@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::load::OUT_MARKER;
 use crate::repo;
-use crate::stream::delegates::tree::Tree;
+use crate::stream::delivery::tree::Tree;
 
 const HEADING: &str = "# `fleetloom render --out` wrote these files, and replaces no others.\n";
 

@@ -18,7 +18,7 @@ use walkdir::WalkDir;
 use crate::diagnostic::Diagnostic;
 use crate::load::Fleet;
 use crate::repo::ReadError;
-use crate::stream::delegates::tree::{File, Previous, TOP_FOLDERS, Tree};
+use crate::stream::delivery::tree::{File, Previous, TOP_FOLDERS, Tree};
 use marker::Marker;
 use stage::Stage;
 

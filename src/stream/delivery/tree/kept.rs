@@ -11,7 +11,7 @@ use crate::kubernetes::Identity;
 use crate::load::Fleet;
 use crate::plugin::Plugin;
 use crate::repo::{self, ReadError};
-use crate::stream::delegates::part::Part;
+use crate::stream::delivery::part::Part;
 use crate::stream::locks::Locks;
 use crate::target::{self, source};
 use crate::value::{Value, yaml};
