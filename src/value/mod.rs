@@ -21,6 +21,9 @@ pub use secret::{MASK, Secret};
 /// How deep a file, an option's path or the result of an expression may nest.
 pub const MAX_DEPTH: usize = 128;
 
+/// Up to this many keys, reading them all is quicker than hashing one.
+const FEW_KEYS: usize = 8;
+
 pub type Text = compact_str::CompactString;
 pub type Map = indexmap::IndexMap<Text, Value, foldhash::fast::RandomState>;
 
@@ -90,7 +93,10 @@ impl Value {
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.as_map()?.get(key)
+        match self.as_map()? {
+            few if few.len() <= FEW_KEYS => few.iter().find(|(it, _)| *it == key).map(|(_, value)| value),
+            many => many.get(key),
+        }
     }
 
     pub fn dig(&self, keys: &[&str]) -> Option<&Value> {
@@ -193,12 +199,20 @@ impl PartialEq for Value {
             (Data::Int(i), Data::Float(f)) | (Data::Float(f), Data::Int(i)) => *i as f64 == *f && *f as i64 == *i,
             (Data::Str(a), Data::Str(b)) => a == b,
             (Data::List(a), Data::List(b)) => a == b,
-            (Data::Map(a), Data::Map(b)) => a == b,
+            (Data::Map(a), Data::Map(b)) => Arc::ptr_eq(a, b) || have_equal_entries(a, b),
             (Data::Secret(a), Data::Secret(b)) => a == b,
             (Data::Pending(a), Data::Pending(b)) => Arc::ptr_eq(a, b),
             _ => false,
         }
     }
+}
+
+/// Two maps mostly have their keys in one order, and then none has to be looked up.
+fn have_equal_entries(a: &Map, b: &Map) -> bool {
+    let is_in_b = |((key, value), beside): ((&Text, &Value), (&Text, &Value))| {
+        if key == beside.0 { value == beside.1 } else { b.get(key) == Some(value) }
+    };
+    a.len() == b.len() && a.iter().zip(b).all(is_in_b)
 }
 
 impl Eq for Value {}

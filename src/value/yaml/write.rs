@@ -20,8 +20,8 @@ fn written(value: &Value, start: &str) -> String {
     let mut out = String::with_capacity(2048);
     out.push_str(start);
     node(&mut out, value, 0);
-    out.shrink_to_fit();
-    out
+    // A stream keeps every text, and an allocator does not shrink a block by less than half.
+    out.as_str().to_owned()
 }
 
 fn pad(out: &mut String, indent: usize) {
