@@ -1,4 +1,4 @@
-//! Times `diff` and the report on 500 clusters × 40 presets: `cargo bench --bench review`. See `docs/diff.md`.
+//! Times `diff` and the report on 500 clusters × 40 presets: `cargo bench --bench review`. See `docs/performance.md`.
 //!
 //! It needs Chromium, `chromedriver` and `curl`, and exits 1 where a target is missed.
 
