@@ -156,8 +156,13 @@ fn from_an_empty_folder_to_a_synced_fleet() {
     repo.put("lock.yaml", locker("{}")).commit();
     let locked = "configmap flags.v1 -n default -o jsonpath={.data}";
     soon(&repo, locked, r#"{"fixed":"a","free":"a"}"#);
-    repo.shell(r#"kubectl patch configmap flags.v1 -n default -p '{"data":{"fixed":"b","free":"b"}}'"#).exits(0);
-    soon(&repo, locked, r#"{"fixed":"a","free":"b"}"#);
+    // Right after its first sync Argo CD may start a second, which puts back what it read before our change.
+    let keeps_the_free_field = (0..3).any(|_| {
+        repo.shell(r#"kubectl patch configmap flags.v1 -n default -p '{"data":{"fixed":"b","free":"b"}}'"#).exits(0);
+        soon(&repo, locked, r#""fixed":"a""#);
+        repo.shell(&format!("kubectl get {locked}")).exits(0).stdout.contains(r#""free":"b""#)
+    });
+    assert!(keeps_the_free_field);
 
     // Sharding is turned on as docs/argocd.md says.
     repo.shell(r#"kubectl patch application fleetloom-default -n argocd --type merge -p '{"spec":{"syncPolicy":{"automated":{"prune":false}}}}'"#).exits(0);
