@@ -1,5 +1,6 @@
 //! Sorts the documents of a file into our kinds, other objects, and what is no input.
 
+use super::conceal;
 use crate::api::Kind;
 use crate::diagnostic::{Diagnostic, Diagnostics, Sources};
 use crate::kubernetes::group_of;
@@ -32,7 +33,7 @@ impl File {
     pub fn new(path: String, parsed: Result<Vec<Value>, Diagnostic>, sources: &Sources) -> Self {
         let mut file = Self { path, documents: Vec::new(), problems: Diagnostics::default() };
         for document in file.problems.ok(parsed).unwrap_or_default() {
-            conceal_secrets(&document, sources);
+            conceal::secrets(&document, sources);
             file.add(document, false);
         }
         file
@@ -132,19 +133,4 @@ fn hidden_objects(value: &Value) -> Option<Diagnostic> {
         Diagnostic::error("incomplete-object", "`apiVersion` and `kind` must be spelt in just that case")
             .at(value.origin)
     })
-}
-
-/// Keeps each Secret out of excerpts, also inside another object and where its kind is mistyped.
-fn conceal_secrets(document: &Value, sources: &Sources) {
-    document.visit(&mut |value| {
-        let is_secret = value.get("stringData").is_some()
-            || value.get("data").is_some() && value.text(&["kind"]).is_some_and(|kind| kind != "ConfigMap");
-        if is_secret {
-            let (mut first, mut last) = (value.origin.offset(), value.origin.offset());
-            value.visit(&mut |inner| {
-                (first, last) = (first.min(inner.origin.offset()), last.max(inner.origin.offset()))
-            });
-            sources.conceal(value.origin.file(), first..=last);
-        }
-    });
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::documents::{Document, File};
 use super::fleet::{Lists, Passed};
-use super::locks;
+use super::{conceal, locks};
 use crate::api::definition::Definition;
 use crate::api::files::FileRef;
 use crate::api::inventory::{Cluster, InventorySpec};
@@ -29,16 +29,27 @@ pub struct Inputs<'a> {
     sources: &'a Sources,
     seen: HashMap<Identity, Origin>,
     lists: Lists,
+    /// Every document of our kinds, whether or not it could be read.
+    documents: Vec<Value>,
+
     /// `None` until some input declares an inventory.
     pub clusters: Option<Vec<Cluster>>,
 }
 
 impl<'a> Inputs<'a> {
     pub fn new(default_namespace: &'a str, sources: &'a Sources) -> Self {
-        Self { default_namespace, sources, seen: HashMap::default(), lists: Lists::default(), clusters: None }
+        Self {
+            default_namespace,
+            sources,
+            seen: HashMap::default(),
+            lists: Lists::default(),
+            documents: Vec::new(),
+            clusters: None,
+        }
     }
 
     pub fn finish(self) -> Lists {
+        conceal::secret_options(&self.documents, &self.lists, self.sources);
         self.lists
     }
 
@@ -58,6 +69,8 @@ impl<'a> Inputs<'a> {
             }
             return;
         };
+        self.documents
+            .extend(matches!(kind, Kind::PluginPreset | Kind::Plugin | Kind::Overrides).then(|| value.clone()));
         let is_namespaced =
             matches!(kind, Kind::PluginPreset | Kind::Plugin | Kind::Umbrella | Kind::ResourceLocker | Kind::Patch);
         if is_namespaced && identity.namespace.is_empty() {

@@ -1,5 +1,6 @@
 //! The walk: from the documents of a repo to a [`Fleet`].
 
+mod conceal;
 mod documents;
 mod fleet;
 mod inputs;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::draft::Base;
-use crate::api::definition::{Definition, OptionType};
+use crate::api::definition::Definition;
 use crate::api::option::Setting;
 use crate::api::plugin::{DefinitionKind, DeletionPolicy, Template};
 use crate::api::preset::Preset;
@@ -109,30 +109,13 @@ impl Blueprint {
         labels
             .extend(maker.template().cluster_name.as_ref().map(|cluster| (label::CLUSTER.into(), cluster.it.clone())));
 
-        let blueprint = Self { maker, definition, definition_kind, labels, annotations, bases: Default::default() };
-        blueprint.conceal_plain_secrets(fleet);
-        blueprint
+        Self { maker, definition, definition_kind, labels, annotations, bases: Default::default() }
     }
 
     /// Whether its release stays when the plugin goes.
     pub fn retains(&self) -> bool {
         self.maker.template().deletion_policy == Some(DeletionPolicy::Retain)
             || self.maker.preset().is_some_and(|it| it.retains)
-    }
-
-    /// A plain value for a `secret` option is an error, but any other diagnostic on its line would show it.
-    fn conceal_plain_secrets(&self, fleet: &Fleet) {
-        for declared in
-            self.definition.iter().flat_map(|it| &it.spec.options).filter(|it| it.kind == OptionType::Secret)
-        {
-            for setting in self
-                .maker
-                .settings()
-                .filter(|it| it.name == declared.name && it.fixed.as_ref().is_none_or(|it| it.as_secret().is_none()))
-            {
-                fleet.sources.conceal(setting.origin.file(), setting.origin.key().offset()..=setting.origin.offset());
-            }
-        }
     }
 }
 

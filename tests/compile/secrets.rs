@@ -93,6 +93,12 @@ fn no_excerpt_shows_one() {
         ("secrets/web.yaml", SECRET.into(), "must hold a map"),
         ("more.yaml", format!("apiVersion: v1\nkind: Secret\nstringData:\n  a: {SECRET}: x\n"), "more.yaml:4"),
         ("more.yaml", [&*secret, &*secret].join("---\n"), "declared twice"),
+        (
+            "more.yaml",
+            plugin("p", &list(&[0, 1].map(|_| format!("{{name: token, value: {SECRET}}}"))), ""),
+            "set twice",
+        ),
+        ("more.yaml", plugin("p", &format!("[{{name: token, vaule: {SECRET}}}]"), ""), "did you mean `value`?"),
         ("more.yaml", secret.replace("apiVersion: v1, ", ""), "no `apiVersion`"),
         (
             "more.yaml",
