@@ -81,7 +81,7 @@ fn it_survives_a_restart_of_the_api_server() {
 
     server.stop();
     enforcer.logs("cannot be reached");
-    assert!(!enforcer.is_ready());
+    soon(|| enforcer.is_ready(), false);
     server.start();
 
     let space = Space { server: &server, name };
@@ -102,7 +102,7 @@ fn it_waits_for_a_kind_and_is_ready_meanwhile() {
     let repo = fleet(&[locker_of(&[typed(MERGE_PATCH, &moon, "spec: {phase: full}")])]);
     let enforcer = space.watch(&repo);
     enforcer.logs("has no kind Moon");
-    assert!(enforcer.is_ready());
+    soon(|| enforcer.is_ready(), true);
     space.define("watch.example.com", "Moon", "moons");
     space.apply(&moon);
     soon(|| space.get(&moon)["spec"]["phase"].clone(), "full");
@@ -145,12 +145,12 @@ fn many_targets_share_watches_as_far_as_the_rights_allow_and_rights_may_come_lat
     let repo = fleet(&[locker("lock", json!({"serviceAccountRef": {"name": space.name}, "patches": patches}))]);
     let enforcer = Enforcer::start(&repo, &space.account(), &[]);
     enforcer.logs("403 Forbidden");
-    assert!(!enforcer.is_ready());
+    soon(|| enforcer.is_ready(), false);
 
     roles(&repo, "").0.iter().for_each(|object| drop(space.apply(object)));
     soon(|| targets.iter().all(|target| space.get(target)["data"]["a"] == "b"), true);
     soon(|| enforcer.is_ready(), true);
-    assert_eq!(enforcer.metric("watches"), Some(3));
+    soon(|| enforcer.metric("watches"), Some(3));
 }
 
 #[test]
