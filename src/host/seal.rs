@@ -4,6 +4,7 @@ use aes_gcm::KeyInit;
 use aes_gcm::aead::{Aead, Payload};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use data_encoding::HEXUPPER;
 use sha2::{Digest, Sha512};
 
 use super::age::{AgeKeys, Recipient};
@@ -54,7 +55,7 @@ impl Sealer {
         let key: [u8; 32] = random()?;
         let mut writer = Writer { cipher: Cipher::new(&key.into()), mac: Sha512::new() };
         let mut sealed = writer.value(secret, "", false)?;
-        let mac: String = writer.mac.clone().finalize().iter().map(|byte| format!("{byte:02X}")).collect();
+        let mac = HEXUPPER.encode(&writer.mac.clone().finalize());
         let now = format!("{:.0}", jiff::Timestamp::now());
         let messages = self
             .recipients

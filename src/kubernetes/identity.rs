@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use crate::diagnostic::Origin;
 use crate::value::{Text, Value};
 
 /// The version is no part of it: one object is served in all versions of its group.
@@ -17,6 +18,11 @@ pub struct Identity {
 
 pub fn group_of(api_version: &str) -> &str {
     api_version.rsplit_once('/').map_or("", |(group, _)| group)
+}
+
+/// The place that diagnostics give for a whole object: its name, if it has one.
+pub fn origin_of(object: &Value) -> Origin {
+    object.dig(&["metadata", "name"]).unwrap_or(object).origin
 }
 
 impl Identity {

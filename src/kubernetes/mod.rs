@@ -10,5 +10,5 @@ pub mod resources;
 mod selector;
 pub mod server;
 
-pub use identity::{Identity, group_of};
+pub use identity::{Identity, group_of, origin_of};
 pub use selector::{LabelIndex, Labels, Selector, labels_of};

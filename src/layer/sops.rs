@@ -9,6 +9,7 @@ use aes_gcm::aes::Aes256;
 use aes_gcm::{AesGcm, KeyInit};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use data_encoding::HEXUPPER;
 use sha2::{Digest, Sha256, Sha512};
 
 use crate::diagnostic::{Diagnostic, Origin, Sources};
@@ -82,7 +83,7 @@ pub fn open(
     let opened = bodies.iter().map(|body| reader.value(body, "")).collect::<Result<Vec<_>, _>>().map_err(tampered)?;
     let stored =
         metadata.text(&["mac"]).zip(metadata.text(&["lastmodified"])).and_then(|(mac, time)| reader.unseal(mac, time));
-    let computed: String = reader.mac.finalize().iter().map(|byte| format!("{byte:02X}")).collect();
+    let computed = HEXUPPER.encode(&reader.mac.finalize());
     if stored.is_none_or(|(mac, _)| mac != computed) {
         return Err(tampered(metadata.get("mac").unwrap_or(metadata).origin)
             .label("its MAC does not match, so it was changed after it was encrypted"));

@@ -17,7 +17,7 @@ use crate::api::preset::Preset;
 use crate::api::umbrella::Umbrella;
 use crate::api::{Decoder, Kind};
 use crate::diagnostic::{Diagnostic, Diagnostics, Origin, Sources, Subject};
-use crate::kubernetes::Identity;
+use crate::kubernetes::{Identity, origin_of};
 use crate::value::Value;
 use crate::value::decode::as_typed;
 
@@ -91,7 +91,7 @@ impl<'a> Inputs<'a> {
     }
 
     fn claim(&mut self, identity: Identity, value: &Value) -> Result<(), Diagnostic> {
-        let origin = value.dig(&["metadata", "name"]).unwrap_or(value).origin;
+        let origin = origin_of(value);
         if identity.name.is_empty() {
             return Err(Diagnostic::error(
                 "missing-field",

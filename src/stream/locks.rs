@@ -9,7 +9,7 @@ use super::{Object, Owner};
 use crate::api::inventory::Cluster;
 use crate::api::{self, Input};
 use crate::diagnostic::{Diagnostic, Diagnostics, Subject};
-use crate::kubernetes::Identity;
+use crate::kubernetes::{Identity, origin_of};
 use crate::load::Fleet;
 use crate::lock::{self, Kinds, Lock, Query, Settled};
 use crate::value::Value;
@@ -103,13 +103,8 @@ impl<'a> Locks<'a> {
         let Compiled { locks, kinds, problems: unparsed } = self.compiled();
         problems.extend(unparsed.iter().cloned());
         for lock in locks {
-            let object = |value: &Value| {
-                Object::new(
-                    value.clone(),
-                    value.dig(&["metadata", "name"]).unwrap_or(value).origin,
-                    Owner::Input(lock.input.subject()),
-                )
-            };
+            let object =
+                |value: &Value| Object::new(value.clone(), origin_of(value), Owner::Input(lock.input.subject()));
             objects.extend(lock.resources.iter().map(|resource| object(&resource.object)));
         }
 

@@ -8,6 +8,7 @@ use super::{Object, Owner};
 use crate::api::config::Target;
 use crate::api::inventory::Cluster;
 use crate::diagnostic::Diagnostics;
+use crate::kubernetes::origin_of;
 use crate::load::Fleet;
 use crate::plugin::{Plugin, Resolver};
 use crate::target::source::Source;
@@ -66,8 +67,6 @@ pub fn add_objects(
     }
     if cluster.is_none() {
         let passed = fleet.passed.iter().filter(|it| !it.is_greenhouse || target == Target::Greenhouse);
-        objects.extend(passed.map(|it| {
-            Object::new(it.value.clone(), it.value.dig(&["metadata", "name"]).unwrap_or(&it.value).origin, Owner::Fleet)
-        }));
+        objects.extend(passed.map(|it| Object::new(it.value.clone(), origin_of(&it.value), Owner::Fleet)));
     }
 }
